@@ -1,0 +1,1 @@
+"""Find what is surprising in video and images, by Bayesian surprise."""

@@ -1,0 +1,1 @@
+"""Pictures of results: views of a map, plots and sheets."""

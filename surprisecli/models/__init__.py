@@ -1,0 +1,1 @@
+"""The science. Models take arrays, return arrays and open no files."""
