@@ -4,14 +4,17 @@ These files import their job only when they run, so `--help` and completion load
 """
 
 import importlib
+import io
 import logging
 import os
+import signal
 import sys
 from typing import Any
 
 import click
 
 from surprisecli import console
+from surprisecli.batch.worker import ONE_THREAD
 from surprisecli.errors import CallError, InputError
 from surprisecli.version import __version__
 
@@ -64,6 +67,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    """Run the command. Jobs bring their own threads, so the BLAS libraries get no pools."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    """Run the command as a program."""
+    os.environ.update(ONE_THREAD)
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # With clean-up.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     cli(prog_name="surprise")

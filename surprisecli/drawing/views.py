@@ -1,0 +1,99 @@
+"""The four views of a map, for clips and stills alike. Pictures are RGB uint8; maps are 0 to 1."""
+
+import math
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from surprisecli.jit import kernel
+
+Picture = NDArray[np.uint8]
+Map = NDArray[np.float32]
+
+COLORS: Picture = np.ascontiguousarray(
+    cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO)[:, 0, ::-1]
+)
+"""The perceptually uniform color map "inferno", as 256 RGB rows."""
+
+# An overlay dims the picture a little, and covers it more the higher the map is.
+_COVER = 0.25 + 0.55 * np.minimum(np.arange(256) / 160, 1)
+_SHOW_THROUGH = np.rint(256 * (1 - _COVER)).astype(np.uint16)
+_TINTS = np.rint(256 * _COVER[:, None] * COLORS).astype(np.uint16)
+
+
+def enlarge(values: Map, size: tuple[int, int]) -> Map:
+    """Resample a cell-centered map smoothly to (width, height). It may overshoot a little."""
+    if values.shape[::-1] == size:
+        return values
+    method = cv2.INTER_AREA if values.shape[1] > size[0] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(values, size, interpolation=method), np.float32)
+
+
+def levels(values: Map, size: tuple[int, int]) -> Picture:
+    """A map at (width, height), as rows of `COLORS`."""
+    return np.asarray(cv2.multiply(enlarge(values, size), 255.0, dtype=cv2.CV_8U), np.uint8)  # type: ignore[call-overload]
+
+
+def colorize(values: Map, size: tuple[int, int]) -> Picture:
+    """The map alone, in color, at (width, height)."""
+    return np.asarray(cv2.applyColorMap(levels(values, size), COLORS[:, None]), np.uint8)
+
+
+@kernel
+def _blend(picture: Picture, level: Picture, through: NDArray, tints: NDArray) -> Picture:
+    blend = np.empty(picture.shape, np.uint8)
+    for y in range(level.shape[0]):
+        for x in range(level.shape[1]):
+            row = level[y, x]
+            for c in range(3):
+                blend[y, x, c] = (picture[y, x, c] * through[row] + tints[row, c]) >> 8
+    return blend
+
+
+def overlay(picture: Picture, values: Map) -> Picture:
+    """The map in color over the picture, which shows through where the map is low."""
+    level = levels(values, (picture.shape[1], picture.shape[0]))
+    return _blend(np.ascontiguousarray(picture), level, _SHOW_THROUGH, _TINTS)
+
+
+def side_by_side(picture: Picture, values: Map) -> Picture:
+    """The picture, and the map to its right."""
+    return np.hstack([picture, colorize(values, (picture.shape[1], picture.shape[0]))])
+
+
+def panels(picture: Picture, maps: Mapping[str, Map]) -> Picture:
+    """The picture and each named map in a labelled grid, half as wide again as the picture."""
+    count = len(maps) + 1
+    columns = 2 if count in (2, 4) else 3
+    rows = math.ceil(count / columns)
+    height, width = (max(1, math.ceil(1.5 * side / columns)) for side in picture.shape[:2])
+    tiles = {"": np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA))}
+    tiles |= {name: colorize(values, (width, height)) for name, values in maps.items()}
+    sheet = np.zeros((rows * height, columns * width, 3), np.uint8)
+    for index, (name, tile) in enumerate(tiles.items()):
+        top, left = index // columns * height, index % columns * width
+        sheet[top : top + height, left : left + width] = label(tile, name)
+    sheet[height::height] = sheet[:, width::width] = 96
+    return sheet
+
+
+def label(picture: Picture, text: str) -> Picture:
+    """Write in the top left corner, in place."""
+    scale = max(0.35, max(picture.shape) / 640)
+    corner = round(12 * scale), round(32 * scale)
+    font, weight = cv2.FONT_HERSHEY_SIMPLEX, max(1, round(1.2 * scale))
+    for shift, color in ((weight, (0, 0, 0)), (0, (255, 255, 255))):
+        place = corner[0] + shift, corner[1] + shift
+        cv2.putText(picture, text, place, font, scale, color, weight, cv2.LINE_AA)
+    return picture
+
+
+def draw_view(view: str, picture: Picture, master: Map, channels: Mapping[str, Map]) -> Picture:
+    """Draw one of `VIEWS`. The channels' maps should be scaled to about 0 to 1."""
+    if view == "map":
+        return colorize(master, (picture.shape[1], picture.shape[0]))
+    if view == "channels":
+        return panels(picture, {"master": master, **channels})
+    return overlay(picture, master) if view == "overlay" else side_by_side(picture, master)

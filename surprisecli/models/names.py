@@ -1,0 +1,5 @@
+"""The names of the models and their maps, apart from the code so that `--help` stays light."""
+
+MODELS = ("surprise", "saliency", "entropy", "center")
+CHANNELS = ("intensity", "color", "orientation", "flicker", "motion")
+VIEWS = ("map", "overlay", "side-by-side", "channels")
