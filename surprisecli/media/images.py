@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from surprisecli.errors import InputError
+from surprisecli.media.kinds import VIDEO_SUFFIXES
 
 MAX_PIXELS = 300_000_000
 """The largest image that is decoded. The largest phone cameras give 200 million pixels."""
@@ -114,9 +115,11 @@ def _opened(path: Path, name: str) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         raise InputError(too_large) from None
     except UnidentifiedImageError:
+        if Path(path).suffix.lower() in VIDEO_SUFFIXES:
+            raise InputError(f"{name}: a clip, not a still; use `surprise video`") from None
         raise InputError(
             f"{name}: not a readable image; give a JPEG, PNG, TIFF, WebP, AVIF, BMP, GIF, PNM or "
-            "JPEG 2000 file, or use `surprise video` for a clip"
+            "JPEG 2000 file"
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         if isinstance(error, OSError) and error.strerror:

@@ -1,0 +1,1 @@
+"""Attention in still images: spatial surprise, other models' maps, and fixations."""
