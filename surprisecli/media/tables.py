@@ -94,6 +94,8 @@ class Header:
     separator: str
     skip: int
     """The number of lines before the first row."""
+    ragged: bool = False
+    """Whether a row may have more cells than there are titles."""
 
     @functools.cached_property
     def keys(self) -> list[str]:
@@ -242,12 +244,12 @@ def _read_rows(
     if quoted and (separator == "\t" or f'{separator} "' in text):
         cells = cells.str.replace(r'^"(.*)"$', "$1").str.replace_all('""', '"', literal=True)
     blank = [pl.col(place) == "" for place in used if place != "0"]
-    comment = pl.col("0").str.contains("^(#|```|$)")
+    comment = pl.col("0").str.contains("^(#|%|```|$)")
     repeat = [pl.col(place) == header.titles[int(place)] for place in places.values()]
     named = pl.all_horizontal(repeat) & (not any(key.isdecimal() for key in places))
     frame = frame.select(cells).with_row_index(_LINE, line)
     frame = frame.filter(~pl.all_horizontal(comment, *blank) & ~named)
-    if (long := frame.filter(pl.col(beyond) != "")).height:
+    if not header.ragged and (long := frame.filter(pl.col(beyond) != "")).height:
         raise InputError(
             f"{path}: line {long[_LINE][0]} has more cells than the {beyond} columns; "
             "name every column, and put quotes around cells that hold the separator"

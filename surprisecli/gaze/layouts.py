@@ -1,0 +1,236 @@
+"""The tables that trackers export, as data: what each column is called, and what it means.
+
+Names are regular expressions, best first, for a column's title in lower case without spaces,
+punctuation or unit: `Gaze point X [DACS px]` is `gazepointx`. The first layout that fits is used.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from surprisecli.gaze.recording import Flags, Floats, Label
+
+
+def usual_validity(values: Floats) -> Flags:
+    """A flag, or a confidence of 0.6 or more, or Tobii's code from 0 (sure) to 4 (lost)."""
+    highest = np.nanmax(values, initial=0)
+    return values <= 1 if 2 <= highest <= 4 else values >= (60 if highest > 4 else 0.6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """One kind of table."""
+
+    name: str
+    columns: Mapping[str, str]
+    """For each role, its names, separated by spaces.
+
+    `{}` stands for x and y, `<>` for left and right, and `<1>` for l and r.
+    """
+    needs: str = "time"
+    """The roles that it must have, besides a position."""
+    rows: Literal["samples", "fixations", "saccades"] | None = "samples"
+    time_unit: str | None = None
+    """The unit of times whose title gives none."""
+    duration_unit: str | None = None
+    clock: Literal["stimulus", "tracker"] = "tracker"
+    units: str | None = "px"
+    origin: str = "top-left"
+    relative_to: Literal["screen", "picture", "unstated"] = "screen"
+    kinds: str = ""
+    """What the `kind` column says in the rows that hold gaze."""
+    message_column: int | None = None
+    """The place, from 0, where the other rows have their message."""
+    distinct: str = ""
+    """A role that differs in every row, where only that tells two layouts apart."""
+    valid: Callable[[Floats], Flags] = usual_validity
+    codes: Mapping[str, Label] = field(default_factory=dict)
+    """The labels that numbers in the `event` column stand for."""
+    overflow: float = np.inf
+    first_frame: int = 0
+    note: str = ""
+
+
+_WHO = {
+    "observer": "(observer|participant|subject|subj|sub|viewer|user)(id|name|nr|no|number)? pid "
+    "recordingsessionlabel",
+    "trial": "trial(index|id|nr|no|num|number|name)?",
+    "stimulus": "(stimulus|stimuli|stim)(name|file|id)?",
+    "medium": "(video|clip|movie|image|img|picture|media)(name|file|filename|id)?",
+}
+_TOBII = {
+    "observer": "participantname",
+    "session": "recordingname",
+    "time": "recordingtimestamp timestamp computertimestamp eyetrackertimestamp",
+    "kind": "sensor",
+    "<>_valid": "validity<>",
+    "event": "eyemovementtype gazeeventtype",
+    "event_number": "eyemovementtypeindex",
+    "fixation": "fixationindex",
+    "message": "event studioevent",
+    "detail": "eventvalue studioeventdata descriptor",
+    "stimulus": "presentedstimulusname stimuliname",
+    "medium": "presentedmedianame medianame",
+    "screen": "recordingresolution",
+    "screen_width": "recordingresolutionwidth",
+    "screen_height": "recordingresolutionheight",
+    "place_{}": "presentedmediaposition{} mediapos{}",
+    "place_width": "presentedmediawidth mediawidth",
+    "place_height": "presentedmediaheight mediaheight",
+}
+_GAZEPOINT = {"stimulus": "medianame", "trial": "mediaid", "fixation": "fpogid"}
+_PUPIL_CORE = {"valid": "confidence", "{}": "normpos{} {}norm"}
+_PUPIL_CLOUD = {"observer": "recordingid", "session": "sectionid"}
+
+# fmt: off
+LAYOUTS = [
+    Layout(
+        name="EyeLink Data Viewer fixations", rows="fixations", needs="", time_unit="ms",
+        clock="stimulus", note="times count from the start of the trial or interest period",
+        columns={**_WHO, "time": "currentfixstart", "duration": "currentfixduration",
+                 "end": "currentfixend", "{}": "currentfix{}"},
+    ),
+    Layout(
+        name="EyeLink Data Viewer saccades", rows="saccades", time_unit="ms",
+        clock="stimulus", note="times count from the start of the trial or interest period",
+        columns={**_WHO, "time": "currentsacstarttime", "end": "currentsacendtime",
+                 "duration": "currentsacduration", "{}": "currentsacend{}",
+                 "from_{}": "currentsacstart{}", "blink": "currentsaccontainsblink"},
+    ),
+    Layout(
+        name="EyeLink Data Viewer samples", needs="time observer", time_unit="ms",
+        columns={**_WHO, "observer": "recordingsessionlabel", "time": "timestamp",
+                 "<>_{}": "<>gaze{}", "{}": "averagegaze{}", "<>_blink": "<>inblink",
+                 "<>_saccade": "<>insaccade", "message": "samplemessage",
+                 "trial_start": "ipstarttime"},
+    ),
+    Layout(
+        name="Tobii Studio", needs="time fixation", time_unit="ms", valid=lambda code: code <= 1,
+        columns={**_TOBII, "{}": "gazepoint{}", "<>_{}": "gazepoint{}<> gazepoint<>{}"},
+    ),
+    Layout(
+        name="Tobii", valid=lambda code: code <= 1, kinds="eye tracker",
+        columns={**_TOBII, "{}": "gazepoint{}", "<>_{}": "gazepoint<>{} gazepoint{}<>"},
+    ),
+    Layout(
+        name="Tobii, on the medium", relative_to="picture", valid=lambda code: code <= 1,
+        kinds="eye tracker",
+        columns={**_TOBII, "{}": "gazepoint{}mcs mappedgazedatapoint{}",
+                 "<>_{}": "gazepoint<>{}mcs"},
+    ),
+    Layout(
+        name="Tobii, fixation points", needs="time event", kinds="eye tracker",
+        columns={**_TOBII, "{}": "fixationpoint{}"},
+    ),
+    Layout(
+        name="Tobii Studio fixations", rows="fixations", needs="time duration", time_unit="ms",
+        relative_to="picture",
+        columns={**_TOBII, "{}": "mappedfixationpoint{} fixationpoint{}mcs", "event": "",
+                 "duration": "fixationduration gazeeventduration"},
+    ),
+    Layout(
+        name="SMI samples", needs="time kind", time_unit="us", kinds="smp", message_column=3,
+        columns={"time": "time", "kind": "type", "trial": "trial", "stimulus": "stimulus",
+                 "{}": "bpor{}", "<>_{}": "<1>por{}", "event": "beventinfo",
+                 "<>_event": "<1>eventinfo"},
+    ),
+    Layout(
+        name="SMI BeGaze samples", time_unit="ms", kinds="eye",
+        columns={**_WHO, "time": "recordingtime", "kind": "categorygroup",
+                 "{}": "pointofregardbinocular{}", "<>_{}": "pointofregard<>{}",
+                 "event": "categorybinocular", "<>_event": "category<>"},
+    ),
+    Layout(
+        name="SMI BeGaze fixations", rows="fixations", time_unit="ms", clock="stimulus",
+        kinds="fixation",
+        columns={**_WHO, "time": "eventstarttrialtime", "end": "eventendtrialtime",
+                 "duration": "eventduration", "kind": "category", "eye": "eyelr",
+                 "{}": "fixationposition{}"},
+    ),
+    Layout(
+        name="Gazepoint fixations", rows="fixations", needs="time fixation", distinct="fixation",
+        time_unit="s", clock="stimulus", units="fraction",
+        columns={**_GAZEPOINT, "time": "fpogs", "duration": "fpogd", "{}": "fpog{}",
+                 "valid": "fpogv"},
+    ),
+    Layout(
+        name="Gazepoint samples", time_unit="s", clock="stimulus", units="fraction",
+        columns={**_GAZEPOINT, "time": r"time\d*", "{}": "bpog{}", "valid": "bpogv",
+                 "<>_{}": "<1>pog{}", "<>_valid": "<1>pogv", "in_fixation": "fpogv",
+                 "fixation_start": "fpogs", "fixation_{}": "fpog{}", "in_blink": "bkid",
+                 "message": "user"},
+    ),
+    Layout(
+        name="Pupil Core fixations", rows="fixations", needs="time duration", time_unit="s",
+        duration_unit="ms", units="fraction", origin="bottom-left",
+        columns={**_PUPIL_CORE, "time": "starttimestamp", "duration": "duration"},
+    ),
+    Layout(
+        name="Pupil Core", needs="time valid", time_unit="s", units="fraction",
+        origin="bottom-left",
+        note="positions are on the scene camera's image, or on the surface in a surface export",
+        columns={**_PUPIL_CORE, "time": "gazetimestamp timestamp"},
+    ),
+    Layout(
+        name="Pupil Cloud fixations", rows="fixations", needs="time observer", time_unit="ns",
+        columns={**_PUPIL_CLOUD, "time": "starttimestamp", "end": "endtimestamp",
+                 "duration": "duration", "{}": "fixation{}"},
+    ),
+    Layout(
+        name="Pupil Cloud", needs="time observer", time_unit="ns",
+        note="positions are on the scene camera's image, or on the surface in a mapped export",
+        columns={**_PUPIL_CLOUD, "time": "timestamp", "valid": "worn", "fixation": "fixationid",
+                 "in_blink": "blinkid",
+                 "{}": "gazepositiononsurface{} gazepositioninreferenceimage{} gaze{}"},
+    ),
+]
+
+PLAIN = Layout(
+    name="plain table", rows=None, needs="", clock="stimulus", units=None, relative_to="unstated",
+    columns={
+        **_WHO,
+        "time": "(fix|fixation)?(onset|start)(time)? (t|time|timestamp|ts|seconds|milliseconds) "
+        "(gaze|sample|recording|device|system)time(stamp)?",
+        "frame": "frame(index|id|nr|no|num|number)?",
+        "duration": "(fix|fixation)?(duration|dur)",
+        "end": "(fix|fixation)?(offset|end)(time)?",
+        "trial_start": "(trial|stimulus|stim|video|clip|image)(start|onset)(time)?",
+        "{}": "{}|(gaze|fix|fixation|eye|por|screen)?(point|pos|position|loc|location)?{}"
+        "|{}(gaze|pos|position|coord|coordinate)|g{}|(norm|normalized){}",
+        "<>_{}": "(<>|<1>)(eye|gaze)?{}|(gaze|eye)?({}(<>|<1>)|(<>|<1>){})",
+        "from_{}": "from{}",
+        "valid": "(is)?valid(ity)?(flag|code)? confidence conf tracked",
+        "<>_valid": "(<>|<1>)(eye|gaze)?valid(ity)?|valid(ity)?(<>|<1>)",
+        "blink": "(is|in)?(blink|lost|missing|invalid)(flag)?",
+        "eye": "eye",
+        "event": "event(type)? eyemovement(type)?",
+        "message": "message msg marker",
+    },
+)
+
+
+GAZECOM = Layout(
+    name="GazeCom", time_unit="us", clock="stimulus", relative_to="picture",
+    valid=lambda confidence: confidence > 0,
+    columns={"time": "time", "{}": "{}", "valid": "confidence"},
+)
+DIEM = Layout(
+    name="DIEM", needs="", clock="stimulus", first_frame=1, valid=lambda flag: flag > 0,
+    overflow=3270, codes={"0": Label.BLINK, "1": Label.FIXATION, "2": Label.SACCADE},
+    columns={"frame": "frame", "<>_{}": "<>{}", "<>_valid": "<>flag", "<>_event": "<>flag"},
+)
+ILAB = Layout(
+    name="iLab", needs="", clock="stimulus", relative_to="unstated",
+    valid=lambda status: (status != 2) & (status != 3),
+    codes={"0": Label.FIXATION, "1": Label.SACCADE, "2": Label.BLINK, "3": Label.BLINK,
+           "4": Label.PURSUIT, "6": Label.SACCADE},
+    columns={"{}": "{}", "valid": "status", "event": "status", "target_{}": "target{}"},
+)
+BIDS = Layout(
+    name="BIDS", needs="", units=None,
+    columns={"time": "(eye)?timestamp time", "{}": r"(eye\d?)?{}(coordinate)?",
+             "<>_{}": "<>{}(coordinate)?"},
+)
+# fmt: on

@@ -1,0 +1,112 @@
+"""A trial's saccades and fixations: the tracker's own, else detected, else none."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surprisecli.gaze.eyes import paint
+from surprisecli.gaze.recording import Events, Flags, Label, Labels, Note, Samples, Trial
+
+LOWEST_RATE = 50
+MIN_STEP = 1 / 40
+"""The share of the picture's width that a step between fixations must exceed to be a saccade."""
+MAX_GAP = 0.2
+"""The most seconds between the two fixations of a saccade."""
+
+Indices = NDArray[np.intp]
+
+
+def runs(member: Flags, number: NDArray | None = None) -> tuple[Indices, Indices]:
+    """The first and last index of each run of true values. A change of `number` ends one too."""
+    edge = np.ones(len(member) + 1, bool)
+    edge[1:-1] = member[1:] != member[:-1]
+    if number is not None:
+        edge[1:-1] |= number[1:] != number[:-1]
+    return np.flatnonzero(edge[:-1] & member), np.flatnonzero(edge[1:] & member)
+
+
+def fixations_in(samples: Samples, first: Indices, last: Indices) -> Events:
+    """Fixations at the mean position of some runs of samples."""
+    seen = ~np.isnan(samples.x)
+    bounds = np.column_stack([first, last + 1]).ravel()
+    count, x, y = (
+        np.add.reduceat(np.append(np.where(seen, values, 0), 0), bounds)[::2]
+        for values in (1.0, samples.x, samples.y)
+    )
+    with np.errstate(invalid="ignore"):
+        return Events.of(samples.time[first], samples.time[last], x / count, y / count)
+
+
+def saccades_in(samples: Samples, first: Indices, last: Indices) -> Events:
+    """Saccades from the sample before each run to the sample after it, where those were seen."""
+    before, after = np.maximum(first - 1, 0), np.minimum(last + 1, len(samples) - 1)
+    before = np.where(np.isnan(samples.x[before]), first, before)
+    after = np.where(np.isnan(samples.x[after]), last, after)
+    offset = samples.time[np.where(last > first, last, after)]
+    x, y = samples.x, samples.y
+    return Events.of(samples.time[first], offset, x[after], y[after], x[before], y[before])
+
+
+def events_in(samples: Samples, labels: Labels) -> tuple[Events, Events]:
+    """The fixations and the saccades of labelled samples. Pursuit counts as fixation."""
+    steady = (labels == Label.FIXATION) | (labels == Label.PURSUIT)
+    fixations = fixations_in(samples, *runs(steady))
+    return fixations, saccades_in(samples, *runs(labels == Label.SACCADE))
+
+
+def saccades_between(fixations: Events, min_step: float, dropped: Counter[str]) -> Events:
+    """The steps between consecutive fixations that are longer than `min_step` and prompt."""
+    table = fixations.table[fixations.seen]
+    one, two = table[:-1], table[1:]
+    late = two[:, 0] - one[:, 1] > MAX_GAP + 1e-7
+    small = ~late & (np.hypot(*(two[:, 4:] - one[:, 4:]).T) <= min_step)
+    dropped["long_gap"] += int(np.count_nonzero(late))
+    dropped["small_step"] += int(np.count_nonzero(small))
+    times = np.column_stack([one[:, 1], np.maximum(two[:, 0], one[:, 1])])
+    return Events(np.hstack([times, one[:, 4:], two[:, 4:]])[~(late | small)])
+
+
+def with_movements(
+    trial: Trial,
+    *,
+    width: float | None,
+    px_per_degree: float | None,
+    detect: bool,
+    dropped: Counter[str],
+) -> tuple[Trial, Note]:
+    """Fill in a trial's saccades, fixations and labels, and say where they come from.
+
+    Samples that are too slow to show saccades, and have no events, are left as they are.
+    """
+    samples, fixations = trial.samples, trial.fixations
+    marked = fixations is not None or trial.saccades is not None
+    if samples is not None and (detect or not marked):
+        if samples.rate < 0.94 * LOWEST_RATE:  # A nominal 50 Hz may run a little slow.
+            note = Note(f"samples are slower than {LOWEST_RATE} Hz, too slow to find saccades in")
+            return replace(trial, fixations=None, saccades=None), note
+        from surprisecli.gaze.detect import label_samples  # Only this path needs Numba.
+
+        labels = label_samples(
+            samples.time, samples.x, samples.y, px_per_degree=px_per_degree, eyes=samples.eyes
+        )
+        fixations, saccades = events_in(samples, labels)
+        samples = replace(samples, labels=labels)
+        trial = replace(trial, samples=samples, fixations=fixations, saccades=saccades)
+        return trial, Note("saccades and fixations were detected in the samples")
+    if trial.saccades is not None or fixations is None:
+        return trial, Note("saccades and fixations are the tracker's own")
+    saccades = saccades_between(fixations, MIN_STEP * (width or 0), dropped)
+    if samples is not None and samples.labels is not None:
+        labels = np.zeros_like(samples.labels)
+        paint(labels, samples.time, saccades, Label.SACCADE)
+        labels = np.where(
+            (samples.labels != Label.OTHER) | np.isnan(samples.x), samples.labels, labels
+        )
+        samples = replace(samples, labels=labels)
+    steps = (
+        "steps of over 1/40 of the width" if width else "all steps (no --screen to judge size by)"
+    )
+    note = Note(f"saccades are {steps} between fixations at most {MAX_GAP * 1000:.0f} ms apart")
+    return replace(trial, samples=samples, saccades=saccades), note
