@@ -1,0 +1,95 @@
+"""Gaussian pyramids whose levels all share the picture's center.
+
+A level has half the cells of the one below, rounded up, twice as far apart. Keeping the center
+fixed is what makes a mirrored clip give the mirrored map. Beyond the edge, the edge repeats.
+"""
+
+import numpy as np
+
+from surprisecli.jit import inline, kernel
+from surprisecli.models.video.maps import Floats
+
+f32 = np.float32
+
+MARGIN = 2
+"""`halve_row` needs a scratch row this much longer than its source's, at each end."""
+
+
+@inline
+def _binomial(odd: bool, a: f32, b: f32, c: f32, d: f32, e: f32, f: f32) -> f32:
+    """The filter 1 4 6 4 1: at c if the length is odd, otherwise midway between c and d."""
+    if odd:
+        return (a + e + f32(4) * (b + d) + f32(6) * c) * f32(1 / 16)
+    return (a + f + f32(5) * (b + e) + f32(10) * (c + d)) * f32(1 / 32)
+
+
+@kernel
+def halve_row(source: Floats, height: int, y: int, scratch: Floats, out: Floats) -> None:
+    """Make row y of the next level. `source` may be a ring of the latest rows of `height`."""
+    ring, width = source.shape
+    last = height - 1
+    a, b = source[max(2 * y - 2, 0) % ring], source[max(2 * y - 1, 0) % ring]
+    c, d = source[2 * y % ring], source[min(2 * y + 1, last) % ring]
+    e, f = source[min(2 * y + 2, last) % ring], source[min(2 * y + 3, last) % ring]
+    s = scratch
+    for x in range(width):
+        s[x + MARGIN] = _binomial(height % 2 == 1, a[x], b[x], c[x], d[x], e[x], f[x])
+    s[0] = s[1] = s[MARGIN]
+    s[width + MARGIN] = s[width + MARGIN + 1] = s[width + 1]
+    for x in range(len(out)):
+        i = 2 * x
+        out[x] = _binomial(width % 2 == 1, s[i], s[i + 1], s[i + 2], s[i + 3], s[i + 4], s[i + 5])
+
+
+@kernel
+def halve(source: Floats, scratch: Floats, out: Floats) -> None:
+    """Make the next level of one plane."""
+    for y in range(len(out)):
+        halve_row(source, len(source), y, scratch, out[y])
+
+
+@inline
+def _between(i: int, fine: int, coarse: int, step: float) -> tuple[int, int, f32]:
+    """The two coarse cells around fine cell i, and the weight of the second."""
+    place = min(max((i - (fine - 1) / 2) * step + (coarse - 1) / 2, 0.0), coarse - 1.0)
+    first = int(place)
+    return first, min(first + 1, coarse - 1), f32(place - first)
+
+
+@kernel
+def center_surround(
+    center: Floats, surround: Floats, step: float, darker: f32, scratch: Floats, out: Floats
+) -> None:
+    """The difference of two levels, averaged down to the flat grid `out`.
+
+    `step` is the ratio of their cell spacings. Where the center is the smaller, the difference
+    counts `darker` times: 1 gives the absolute value and 0 cuts it off.
+    """
+    height, width = center.shape
+    rows, columns = surround.shape
+    pool = round((center.size / len(out)) ** 0.5)
+    wide, sums = scratch[0], scratch[1]
+    for x in range(width):
+        left, right, share = _between(x, width, columns, step)
+        for y in range(np.uint64(rows)):
+            near, far = surround[y, np.uint64(left)], surround[y, np.uint64(right)]
+            wide[y * np.uint64(width) + np.uint64(x)] = near + share * (far - near)
+    count = len(out) * pool
+    for i in range(count):
+        sums[i] = 0
+    for y in range(height):
+        top, bottom, share = _between(y, height, rows, step)
+        above, below = wide[top * width :], wide[bottom * width :]
+        row, total = center[y], sums[y // pool * width :]
+        for x in range(width):
+            difference = row[x] - (above[x] + share * (below[x] - above[x]))
+            total[x] += max(difference, -darker * difference)
+    if pool == 4:
+        for i in range(len(out)):
+            out[i] = (sums[4 * i] + sums[4 * i + 1] + sums[4 * i + 2] + sums[4 * i + 3]) / f32(16)
+    elif pool == 2:
+        for i in range(len(out)):
+            out[i] = (sums[2 * i] + sums[2 * i + 1]) / f32(4)
+    else:
+        for i in range(len(out)):
+            out[i] = sums[i]
