@@ -15,11 +15,12 @@ from surprisecli.batch.attempt import attempt
 from surprisecli.batch.cores import usable_cores
 from surprisecli.batch.executors import run_here, run_on_cluster
 from surprisecli.batch.inputs import Input, fill_template, find_inputs, is_template
-from surprisecli.batch.task import STREAM, Job, Task
+from surprisecli.batch.task import Job, Task
 from surprisecli.batch.worker import Message
 from surprisecli.errors import CallError, InputError
 from surprisecli.media.csv_out import csv_line, open_csv
 from surprisecli.media.files import check_formats, check_outputs, sweep_partials, whole_files
+from surprisecli.media.kinds import STREAM
 
 _log = logging.getLogger(__name__)
 

@@ -7,9 +7,6 @@ from typing import Protocol
 
 Row = Sequence[object]
 
-STREAM = "pipe:"
-"""The name of the input that is read from stdin."""
-
 
 def ignore_progress(done: int, total: int | None) -> None:
     """Stand in for a progress bar where nobody is watching."""

@@ -12,9 +12,8 @@ from surprisecli.jit import kernel
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
 
-COLORS: Picture = np.ascontiguousarray(
-    cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO)[:, 0, ::-1]
-)
+_RAMP = np.arange(256, dtype=np.uint8).reshape(-1, 1)
+COLORS: Picture = cv2.applyColorMap(_RAMP, cv2.COLORMAP_INFERNO)[:, 0, ::-1].astype(np.uint8)
 """The perceptually uniform color map "inferno", as 256 RGB rows."""
 
 # An overlay dims the picture a little, and covers it more the higher the map is.
@@ -31,9 +30,14 @@ def enlarge(values: Map, size: tuple[int, int]) -> Map:
     return np.asarray(cv2.resize(values, size, interpolation=method), np.float32)
 
 
+def shrink(picture: Picture, size: tuple[int, int]) -> Picture:
+    """A smaller copy of a picture, at (width, height)."""
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def levels(values: Map, size: tuple[int, int]) -> Picture:
     """A map at (width, height), as rows of `COLORS`."""
-    return np.asarray(cv2.multiply(enlarge(values, size), 255.0, dtype=cv2.CV_8U), np.uint8)  # type: ignore[call-overload]
+    return np.asarray(cv2.multiply(enlarge(values, size), 255.0, dtype=cv2.CV_8U), np.uint8)
 
 
 def colorize(values: Map, size: tuple[int, int]) -> Picture:
@@ -69,7 +73,7 @@ def panels(picture: Picture, maps: Mapping[str, Map]) -> Picture:
     columns = 2 if count in (2, 4) else 3
     rows = math.ceil(count / columns)
     height, width = (max(1, math.ceil(1.5 * side / columns)) for side in picture.shape[:2])
-    tiles = {"": np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA))}
+    tiles = {"": shrink(picture, (width, height))}
     tiles |= {name: colorize(values, (width, height)) for name, values in maps.items()}
     sheet = np.zeros((rows * height, columns * width, 3), np.uint8)
     for index, (name, tile) in enumerate(tiles.items()):

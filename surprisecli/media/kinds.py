@@ -1,4 +1,7 @@
-"""The file extensions that mark clips and still images."""
+"""The names that mark clips and still images."""
+
+STREAM = "pipe:"
+"""The input that is a video stream on stdin."""
 
 # fmt: off
 VIDEO_SUFFIXES = frozenset({

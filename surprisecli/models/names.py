@@ -2,4 +2,5 @@
 
 MODELS = ("surprise", "saliency", "entropy", "center")
 CHANNELS = ("intensity", "color", "orientation", "flicker", "motion")
+PARTS = ("temporal", "spatial")
 VIEWS = ("map", "overlay", "side-by-side", "channels")

@@ -25,7 +25,7 @@ _UNBOOST = _BOOST ** (-1 / 3)
 def divergence(mean: f32, x: f32) -> f32:
     """KL(prior || posterior), in nats, when a Gamma belief with this mean observes x.
 
-    With the shape a = mean / (1 - zeta) and d = x - mean, this is the remainder of a Taylor series::
+    With the shape a = mean / (1 - zeta) and d = x - mean, it is the rest of a Taylor series::
 
         lnGamma(a + d) - lnGamma(a) - d digamma(a) = d^2 int_0^1 (1 - s) trigamma(a + s d) ds
 

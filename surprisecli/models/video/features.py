@@ -84,8 +84,8 @@ def _next_level(below: Floats, row: Floats, scratch: Floats, level: Floats, flat
     orientation(level[_INTENSITY], scratch, level[_ORIENTATION:_MOTION])
     right, up, left, down = flat[_MOTION], flat[_MOTION + 1], flat[_MOTION + 2], flat[_MOTION + 3]
     width = level.shape[2]
-    _motion(flat[_INTENSITY], flat[_CHANGE], width, down, up)
-    _motion(flat[_INTENSITY], flat[_CHANGE], np.int64(1), right, left)
+    for step, forward, backward in ((width, down, up), (1, right, left)):
+        _motion(flat[_INTENSITY], flat[_CHANGE], step, forward, backward)
     for start in range(0, len(right), width):  # The ends of two rows are not neighbors.
         right[start] = left[start + width - 1] = 0
 

@@ -18,7 +18,8 @@ _CARRIER = 2.6  # Radians a pixel.
 _GAIN = f32(20)
 _PAD = 8  # Two 9-tap filters in a row reach this far.
 
-_LOW = np.array([70, 56, 28, 8, 1], f32) / 256  # The 9-tap binomial, from its middle outward.
+# The 9-tap binomial, from its middle outward.
+_LOW = (np.array([70, 56, 28, 8, 1]) / 256).astype(f32)
 _COS, _SIN, _DIAGONAL_COS, _DIAGONAL_SIN = (
     (_LOW * wave(carrier * np.arange(5))).astype(f32)
     for carrier in (_CARRIER, _CARRIER * math.sqrt(0.5))

@@ -26,8 +26,17 @@ _WIDE, _NARROW = 20, 3  # The neighborhood's two sigmas, in cells.
 
 def saturate(surprise: Floats) -> Floats:
     """The sigmoid u^4 / (u^4 + 0.5^4), which brings mean surprise u to the range 0 to 1."""
-    power = np.square(np.square(surprise))
+    power: Floats = np.square(np.square(surprise))
     return power / (power + f32(HALF_SATURATION**4))
+
+
+def on_master_scale(channels: dict[str, Floats], settings: VideoSettings) -> dict[str, Floats]:
+    """For display: about what the master map would be if it had only that channel or part."""
+    weights = {"temporal": f32(1), "spatial": f32(settings.spatial_weight)}
+    return {
+        name: saturate(np.cbrt(weights[name] * values) if name in weights else values)
+        for name, values in channels.items()
+    }
 
 
 class SurpriseModel:

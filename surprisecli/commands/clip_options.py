@@ -1,0 +1,58 @@
+"""Options of the commands that read clips."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+import click
+
+from surprisecli.commands.options import Seconds, combine
+from surprisecli.errors import CallError
+
+
+def _size(context: click.Context, option: click.Parameter, value: str | None) -> Any:
+    if value is None:
+        return None
+    if not (sides := re.fullmatch(r"\s*(\d+)\s*[xX]\s*(\d+)\s*", value)):
+        raise click.BadParameter(f"{value!r} is not a size; give WIDTHxHEIGHT, such as 640x480")
+    return int(sides[1]), int(sides[2])
+
+
+def _rate(context: click.Context, option: click.Parameter, value: str | None) -> Fraction | None:
+    try:
+        rate = None if value is None else Fraction(value.replace(",", "."))
+    except (ValueError, ZeroDivisionError):
+        rate = Fraction(0)
+    if rate is not None and not 0.001 <= rate <= 10_000:
+        raise click.BadParameter(f"{value!r} is not a rate; give 0.001 to 10000, or 30000/1001")
+    return rate and rate.limit_denominator(10_000)
+
+
+def check_span(start: float, end: float | None) -> None:
+    """Refuse an empty span."""
+    if end is not None and end <= start:
+        raise CallError(f"--end {end:g} is not after --start {start:g}; give a later end")
+
+
+clip_options = combine(
+    click.option(
+        "--start",
+        type=Seconds(),
+        default=0,
+        help="Begin here (seconds or MM:SS), after learning from the two seconds before.",
+    ),
+    click.option("--end", type=Seconds(), help="Stop here."),
+    click.option(
+        "--size",
+        metavar="WxH",
+        callback=_size,
+        help="Working size, in multiples of 16.  [default: 640x480, or 480x640 if upright]",
+    ),
+    click.option(
+        "--fps",
+        metavar="RATE",
+        callback=_rate,
+        help="Frame rate of an image sequence; for a clip, it replaces the clip's timing.",
+    ),
+)
+"""Adds `start`, `end`, `size` and `fps`."""

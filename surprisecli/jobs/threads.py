@@ -1,0 +1,42 @@
+"""Running the steps of a pipeline side by side."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Generator, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def ahead(items: Iterable[T], *, depth: int, may_hang: bool = False) -> Generator[T]:
+    """Give the same items, made up to `depth` ahead on a thread of their own.
+
+    Closing the generator stops the thread, and waits for it unless it `may_hang` on a pipe.
+    """
+    ready: queue.Queue[list[T] | BaseException] = queue.Queue(depth)
+    stop = threading.Event()
+
+    def produce() -> None:
+        try:
+            for item in items:
+                ready.put([item])
+                if stop.is_set():
+                    return
+            ready.put([])
+        except BaseException as error:
+            ready.put(error)
+
+    thread = threading.Thread(target=produce, daemon=True)
+    thread.start()
+    try:
+        while found := ready.get():
+            if isinstance(found, BaseException):
+                raise found
+            yield found.pop()
+    finally:
+        stop.set()
+        with contextlib.suppress(queue.Empty):
+            while True:
+                ready.get_nowait()
+        thread.join(0.2 if may_hang else None)

@@ -1,0 +1,140 @@
+"""Writing videos that keep a clip's timing, shape and sound."""
+
+import contextlib
+import logging
+import math
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from surprisecli.errors import InputError
+from surprisecli.media.sound import SAMPLE_RATE, Sound
+from surprisecli.media.video_in import Clip
+
+_BT709 = 1
+_MAX_TIMESCALE = 240_000
+
+
+class VideoWriter:
+    """Writes pictures at the times of a clip's frames. The file is whole after a `with` block.
+
+    RGB uint8 pictures become H.264 in 4:2:0, which browsers and QuickTime play. That needs even
+    sides, so odd ones grow by a pixel. Float maps from 0 to 1 become lossless 16-bit grey FFV1,
+    with pixels so shaped that the map is displayed in the clip's proportions.
+    """
+
+    def __init__(self, path: Path, clip: Clip, *, sound: bool = False, threads: int = 1) -> None:
+        self._clip, self._threads = clip, threads
+        options = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
+        self._container = av.open(f"file:{path.absolute()}", "w", options=options)
+        ticks = math.lcm(clip.rate.numerator, clip.time_base.denominator)
+        self._ticks = ticks * math.ceil(1000 / ticks) if ticks < _MAX_TIMESCALE else _MAX_TIMESCALE
+        self._reformatter = VideoReformatter()
+        self._video: Any = None
+        self._audio: Any = None
+        self._sound = Sound(clip) if sound and clip.has_sound and clip.is_file else None
+        if sound and clip.has_sound and not clip.is_file:
+            logging.getLogger(__name__).warning("%s: a stream's sound is not kept", clip.name)
+        self._shift: float | None = None  # The clip's time minus ours.
+        self._end = 0.0  # Of the last frame, in our time.
+        self._pts, self._samples = -1, 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        try:
+            if error is None and self._video:
+                self.cut()
+                self._mux(self._video.encode(None))
+                if self._audio:
+                    self._container.mux(self._audio.encode(None))
+                self._container.close()
+        finally:
+            if self._sound:
+                self._sound.close()
+            with contextlib.suppress(av.FFmpegError):
+                self._container.close()
+
+    def write(self, picture: NDArray[np.uint8] | NDArray[np.float32], time: float) -> None:
+        """Add a picture or a map, to be shown at the clip's `time`. The first is shown at 0."""
+        if picture.dtype == np.uint8:
+            frame = av.VideoFrame.from_numpy_buffer(
+                np.ascontiguousarray(picture, np.uint8), "rgb24"
+            )
+        else:
+            frame = av.VideoFrame.from_ndarray(np.rint(picture * 65535).astype("<u2"), "gray16le")
+        if self._video is None:
+            self._add_streams(frame)
+        if picture.dtype == np.uint8:
+            codec = self._video.codec_context
+            frame = self._reformatter.reformat(
+                frame,
+                codec.width,
+                codec.height,
+                "yuv420p",
+                dst_colorspace="itu709",
+                dst_color_range="MPEG",
+                threads=1,
+            )
+        if self._shift is None:
+            self._shift = time - self._end
+        time -= self._shift
+        self._end = time + float(1 / self._clip.rate)
+        frame.pts = self._pts = max(round(time * self._ticks), self._pts + 1)
+        frame.time_base = Fraction(1, self._ticks)
+        self._mux(self._video.encode(frame))
+        if time * SAMPLE_RATE > self._samples + SAMPLE_RATE / 4:
+            self._copy_sound(time)
+
+    def cut(self) -> None:
+        """Let the next picture follow the last at once, however much later it is in the clip."""
+        self._copy_sound(self._end)
+        self._shift = None
+
+    def _add_streams(self, frame: av.VideoFrame) -> None:
+        width, height, rate = frame.width, frame.height, self._clip.rate
+        if frame.format.name == "gray16le":
+            self._video = self._container.add_stream("ffv1", rate)
+            codec, shape = self._video.codec_context, Fraction(*self._clip.size)
+            codec.width, codec.height, codec.pix_fmt = width, height, "gray16le"
+            codec.thread_count = 1
+        else:
+            if max(width, height) > 16384:
+                raise InputError(f"{width}x{height} is too large for H.264; choose another --view")
+            options = {"preset": "superfast", "crf": "20", "bf": "0"}
+            self._video = self._container.add_stream("libx264", rate, options)
+            codec, shape = self._video.codec_context, Fraction(width, height)
+            codec.width, codec.height = width + width % 2, height + height % 2
+            codec.pix_fmt, codec.color_range = "yuv420p", 1
+            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            codec.thread_type, codec.thread_count = "FRAME", min(self._threads, 8)
+        codec.sample_aspect_ratio = (shape * codec.height / codec.width).limit_denominator(10_000)
+        codec.time_base = self._video.time_base = Fraction(1, self._ticks)
+        if self._sound:
+            self._audio = self._container.add_stream(
+                "aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo", bit_rate=192_000
+            )
+
+    def _mux(self, packets: list[av.Packet]) -> None:
+        for packet in packets:
+            packet.duration = round(self._ticks / self._clip.rate)  # Only the last one's counts.
+            self._container.mux(packet)
+
+    def _copy_sound(self, until: float) -> None:
+        """Bring the sound up to a time of ours, a second at a time."""
+        while self._sound and self._shift is not None:
+            count = min(round(until * SAMPLE_RATE) - self._samples, SAMPLE_RATE)
+            if count <= 0:
+                return
+            samples = self._sound.read(self._samples + round(self._shift * SAMPLE_RATE), count)
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+            frame.rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
+            frame.pts = self._samples
+            self._samples += count
+            self._container.mux(self._audio.encode(frame))
