@@ -14,9 +14,9 @@ from surprisecli.gaze.columns import assign, checked
 from surprisecli.gaze.eyes import EyeEvents, label_by_events, merge_eyes
 from surprisecli.gaze.geometry import px_per_degree_of
 from surprisecli.gaze.layouts import BIDS
-from surprisecli.gaze.movements import fixations_in, saccades_in
 from surprisecli.gaze.options import SECONDS, GazeOptions
 from surprisecli.gaze.recording import Events, Message, Recording, Samples, Trial
+from surprisecli.gaze.runs import fixations_in, saccades_in
 from surprisecli.gaze.table_trials import Facts, read_trials
 from surprisecli.gaze.units import likely_time_unit
 from surprisecli.media.tables import Header, Table, find_header, first_lines, read_columns

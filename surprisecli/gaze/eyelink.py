@@ -33,7 +33,8 @@ _HOUSEKEEPING = re.compile(
 _ABOUT_LAST_TRIAL = re.compile(r"!V TRIAL_VAR|TRIAL[ _](RESULT|OK|VAR|END)")
 _COORDS = re.compile(r"(GAZE|DISPLAY)_COORDS[\s=]*(.*)")
 _PLACED = re.compile(
-    r"!V (VFRAME \d+|IMGLOAD (?:TOP_LEFT|CENTER) .+?) (-?\d+) (-?\d+)(?:.*? ([1-9]\d*) ([1-9]\d*)$)?"
+    r"!V (VFRAME \d+|IMGLOAD (?:TOP_LEFT|CENTER) .+?) (-?\d{1,5}) (-?\d{1,5})"
+    r"(?:.*? ([1-9]\d{0,4}) ([1-9]\d{0,4})$)?"
 )
 _SAMPLE_COLUMNS = [0, 1, 2, 4, 5]
 """Time, then x and y of one or two eyes, each followed by its pupil."""
@@ -98,7 +99,7 @@ class _Reader:
         if np.isnan(numbers[is_sample, 0]).any():  # Spaces stand for the tabs.
             numbers = _parse_numbers(re.sub(rb"[ \t]+", b"\t", data.replace(b",", b".")))
         is_sample &= numbers[:, 0] < 1e15
-        others = np.flatnonzero((codes[starts] - np.uint8(ord("A")) < 26))
+        others = np.flatnonzero(codes[starts] - np.uint8(ord("A")) < 26)
         done = 0
         for line, start, end in zip(
             *(a.tolist() for a in (others, starts[others], ends[others])), strict=True
@@ -162,9 +163,9 @@ class _Reader:
             last, self._frame = self._frame, int(frame[1])
             if self._frame >= last:
                 return
-        if self.drafts[-1].started and not self._eyes and self.drafts[-1].name is None:
-            if not _ABOUT_LAST_TRIAL.match(text):
-                self.drafts.append(_Draft())
+        between = self.drafts[-1].started and not self._eyes and self.drafts[-1].name is None
+        if between and not _ABOUT_LAST_TRIAL.match(text):  # Without TRIALID, it prepares the next.
+            self.drafts.append(_Draft())
         time = (_number(match[1]) - int(match[2] or 0)) / 1000
         self.drafts[-1].messages.append(Message(time, text))
 

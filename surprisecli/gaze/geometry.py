@@ -53,7 +53,8 @@ def to_picture(
     recording: Recording, trial: Trial, options: GazeOptions, picture: Size
 ) -> tuple[Axis, Axis, float, list[Note]]:
     """The change to a picture's pixels, their number per screen pixel, and what was assumed."""
-    screen, place = recording.screen, options.picture or trial.place
+    screen: Size | None = recording.screen
+    place = options.picture or trial.place
     in_pixels = recording.units == "px"
     if recording.relative_to == "picture" and not options.picture:
         shown = trial.place.size if isinstance(trial.place, Place) else None

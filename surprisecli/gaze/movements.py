@@ -4,49 +4,17 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from surprisecli.gaze.detect import label_samples
 from surprisecli.gaze.eyes import paint
-from surprisecli.gaze.recording import Events, Flags, Label, Labels, Note, Samples, Trial
+from surprisecli.gaze.recording import Events, Label, Labels, Note, Samples, Trial
+from surprisecli.gaze.runs import fixations_in, runs, saccades_in
 
 LOWEST_RATE = 50
 MIN_STEP = 1 / 40
 """The share of the picture's width that a step between fixations must exceed to be a saccade."""
 MAX_GAP = 0.2
 """The most seconds between the two fixations of a saccade."""
-
-Indices = NDArray[np.intp]
-
-
-def runs(member: Flags, number: NDArray | None = None) -> tuple[Indices, Indices]:
-    """The first and last index of each run of true values. A change of `number` ends one too."""
-    edge = np.ones(len(member) + 1, bool)
-    edge[1:-1] = member[1:] != member[:-1]
-    if number is not None:
-        edge[1:-1] |= number[1:] != number[:-1]
-    return np.flatnonzero(edge[:-1] & member), np.flatnonzero(edge[1:] & member)
-
-
-def fixations_in(samples: Samples, first: Indices, last: Indices) -> Events:
-    """Fixations at the mean position of some runs of samples."""
-    seen = ~np.isnan(samples.x)
-    bounds = np.column_stack([first, last + 1]).ravel()
-    count, x, y = (
-        np.add.reduceat(np.append(np.where(seen, values, 0), 0), bounds)[::2]
-        for values in (1.0, samples.x, samples.y)
-    )
-    with np.errstate(invalid="ignore"):
-        return Events.of(samples.time[first], samples.time[last], x / count, y / count)
-
-
-def saccades_in(samples: Samples, first: Indices, last: Indices) -> Events:
-    """Saccades from the sample before each run to the sample after it, where those were seen."""
-    before, after = np.maximum(first - 1, 0), np.minimum(last + 1, len(samples) - 1)
-    before = np.where(np.isnan(samples.x[before]), first, before)
-    after = np.where(np.isnan(samples.x[after]), last, after)
-    offset = samples.time[np.where(last > first, last, after)]
-    x, y = samples.x, samples.y
-    return Events.of(samples.time[first], offset, x[after], y[after], x[before], y[before])
 
 
 def events_in(samples: Samples, labels: Labels) -> tuple[Events, Events]:
@@ -86,8 +54,6 @@ def with_movements(
         if samples.rate < 0.94 * LOWEST_RATE:  # A nominal 50 Hz may run a little slow.
             note = Note(f"samples are slower than {LOWEST_RATE} Hz, too slow to find saccades in")
             return replace(trial, fixations=None, saccades=None), note
-        from surprisecli.gaze.detect import label_samples  # Only this path needs Numba.
-
         labels = label_samples(
             samples.time, samples.x, samples.y, px_per_degree=px_per_degree, eyes=samples.eyes
         )

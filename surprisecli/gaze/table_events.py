@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from surprisecli.gaze.eyes import paint
-from surprisecli.gaze.movements import Indices, fixations_in, runs, saccades_in
 from surprisecli.gaze.recording import Events, Floats, Label, Samples
+from surprisecli.gaze.runs import Indices, fixations_in, runs, saccades_in
 from surprisecli.gaze.table_rows import Rows
 
 _DETAILS = ("fixation_x", "fixation_y", "target_x", "target_y")

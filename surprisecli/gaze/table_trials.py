@@ -12,7 +12,6 @@ import polars as pl
 
 from surprisecli.gaze.columns import Columns
 from surprisecli.gaze.eyes import EyeEvents, mean_of_eyes, merge_eyes, spread_stamps
-from surprisecli.gaze.movements import Indices, runs
 from surprisecli.gaze.options import GazeOptions, Place
 from surprisecli.gaze.recording import (
     Axis,
@@ -25,6 +24,7 @@ from surprisecli.gaze.recording import (
     Samples,
     Trial,
 )
+from surprisecli.gaze.runs import Indices, runs
 from surprisecli.gaze.table_events import Marks
 from surprisecli.gaze.table_rows import Rows
 
@@ -162,8 +162,10 @@ def _places(rows: Rows, firsts: list[int]) -> list[Place | None]:
     if not all(role in rows for role in roles):
         return [None] * len(firsts)
     values = np.column_stack([rows.numbers(role)[firsts] for role in roles]).tolist()
-    known = (np.isfinite(x + y + w + h) and min(w, h) >= 1 for x, y, w, h in values)
-    return [Place(*v[:2], tuple(v[2:])) if k else None for v, k in zip(values, known, strict=True)]
+    return [
+        Place(x, y, (w, h)) if np.isfinite(x + y + w + h) and min(w, h) >= 1 else None
+        for x, y, w, h in values
+    ]
 
 
 def _messages_by_group(rows: Rows, groups: list[Indices]) -> dict[int, list[Message]]:

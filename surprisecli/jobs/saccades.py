@@ -46,15 +46,13 @@ class SaccadesJob:
                 "--columns time=NAME, or give --rate"
             )
         notes = dict.fromkeys(recording.notes)
-        lost = 0
         for trial in self._trials(recording, notes):
             rows = _as_samples(trial)
-            lost += np.count_nonzero(np.isnan(rows.x))
+            recording.dropped["lost"] += int(np.count_nonzero(np.isnan(rows.x)))
             yield from _sample_rows(trial, rows) if self.samples else _saccade_rows(trial)
         for note in notes:
             level = logging.WARNING if note.doubtful else logging.INFO
             _log.log(level, "%s: %s", task.name, note.text)
-        recording.dropped["lost"] += int(lost)
         counts = [f"{n} {why.replace('_', ' ')}" for why, n in (+recording.dropped).items()]
         dropped = f"; dropped: {', '.join(counts)}" if counts else ""
         _log.info("%s: read as %s%s", task.name, recording.format, dropped)
