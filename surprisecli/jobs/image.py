@@ -41,7 +41,7 @@ class ImageJob:
         view = None
         for path in task.outputs:
             if path.suffix == ".npz":
-                self._write_arrays(path, task.name, attention, points)
+                self._write_arrays(path, task.source.name, attention, points)
             elif self.view == "map":
                 write_image(
                     path, _levels(attention, np.uint16 if path.suffix == ".png" else np.uint8)
@@ -66,9 +66,7 @@ class ImageJob:
             "model": self.model,
             "settings": {"fixations": self.fixations, "channels": self.channels},
             "working_size": attention.working_size,
-            "source": name,
-            "display_size": attention.size,
-            "rate": None,
+            "source": {"name": name, "size": attention.size, "rate": None},
         }
         write_npz(path, arrays, meta)
 

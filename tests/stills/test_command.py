@@ -49,7 +49,7 @@ def test_one_pass_writes_every_format(surprise, target, tmp_path):
     np.testing.assert_allclose(total**2, master, atol=0.01)
     np.testing.assert_allclose(np.array(Image.open("a.png")), master * 65535, atol=0.51)
     np.testing.assert_allclose(np.array(Image.open("a.jpg")), master * 255, atol=3)
-    assert (meta["format"], meta["model"], meta["source"]) == (1, "surprise", "bars.png")
+    assert (meta["format"], meta["model"], meta["source"]["size"]) == (1, "surprise", [640, 480])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,70 @@
+"""From a map of attention to a weight for each SSIM window (Gkioulekas et al. 2010, Section 5)."""
+
+import math
+
+import cv2
+import numpy as np
+
+from surprisecli.models.ssim import MARGIN, SIGMA, WINDOW, Map
+from surprisecli.models.still.features import resample
+from surprisecli.models.still.fixations import winners
+
+POWER = 0.5
+"""A model's map is raised to this. The map itself is too sparse: viewers scan the whole picture."""
+FLOOR = 0.1
+"""The share of the mean weight that every window gets, so that no damage is free."""
+MASKING = 400.0
+"""The variance of a window, in gray levels squared, that divides its weight by the root of 2."""
+
+_FIXATIONS, _FIXATION_PEAK = 10, 265
+_FIXATION_SIGMA = 1 / 20  # Of the root of the picture's area.
+_INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+
+
+def model_weights(attention: Map, gray: Map, pooling: str) -> Map:
+    """The weights of the windows of `gray`, from a model's map of any size.
+
+    With m the root of the map, pooled over the window, and v the variance of the window::
+
+        weight = (m + FLOOR * mean(m)) / sqrt(1 + v / MASKING)
+
+    Contrast hides damage, and the maps are high wherever contrast is; the divisor allows for that.
+    """
+    if pooling == "fixations":
+        return pooled(attention, gray.shape, pooling)
+    interest = pooled(attention**POWER, gray.shape, pooling)
+    if not interest.any():
+        return np.ones_like(interest)
+    centered = gray - gray.mean()
+    variance = _window_mean(centered * centered) - _window_mean(centered) ** 2
+    return (interest + FLOOR * interest.mean()) / np.sqrt(1 + variance / MASKING)
+
+
+def pooled(values: Map, shape: tuple[int, ...], pooling: str) -> Map:
+    """One number for each window of a picture of this shape, from a map of any size."""
+    if pooling == "fixations":
+        return _fixation_peaks(values, shape)[_INSIDE]
+    full = resample(values, (shape[1], shape[0]))
+    if pooling == "max":
+        return np.asarray(cv2.dilate(full, np.ones((WINDOW, WINDOW), np.uint8)), np.float32)[
+            _INSIDE
+        ]
+    return _window_mean(full)
+
+
+def _window_mean(values: Map) -> Map:
+    return np.asarray(cv2.GaussianBlur(values, (WINDOW, WINDOW), SIGMA), np.float32)[_INSIDE]
+
+
+def _fixation_peaks(values: Map, shape: tuple[int, ...]) -> Map:
+    """1, plus a tall Gaussian at each of the first fixations."""
+    points, _ = winners(values, (shape[1], shape[0]), _FIXATIONS)
+    sigma = _FIXATION_SIGMA * math.sqrt(shape[0] * shape[1])
+
+    def bells(centers: Map, length: int) -> Map:
+        distance = (np.arange(length, dtype=np.float32) - centers[:, None]) / np.float32(sigma)
+        return np.exp(-0.5 * np.minimum(distance**2, 60))  # Their products stay normal numbers.
+
+    return 1 + (_FIXATION_PEAK - 1) * bells(points[:, 1], shape[0]).T @ bells(
+        points[:, 0], shape[1]
+    )
