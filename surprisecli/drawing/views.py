@@ -16,8 +16,9 @@ _RAMP = np.arange(256, dtype=np.uint8).reshape(-1, 1)
 COLORS: Picture = cv2.applyColorMap(_RAMP, cv2.COLORMAP_INFERNO)[:, 0, ::-1].astype(np.uint8)
 """The perceptually uniform color map "inferno", as 256 RGB rows."""
 
-# An overlay dims the picture a little, and covers it more the higher the map is.
-_COVER = 0.25 + 0.55 * np.minimum(np.arange(256) / 160, 1)
+# An overlay fades the picture's own colors, which could be taken for the map's, and covers the
+# picture more the higher the map is.
+_COVER = 0.15 + 0.65 * np.minimum(np.arange(256) / 160, 1)
 _SHOW_THROUGH = np.rint(256 * (1 - _COVER)).astype(np.uint16)
 _TINTS = np.rint(256 * _COVER[:, None] * COLORS).astype(np.uint16)
 
@@ -51,8 +52,10 @@ def _blend(picture: Picture, level: Picture, through: NDArray, tints: NDArray) -
     for y in range(level.shape[0]):
         for x in range(level.shape[1]):
             row = level[y, x]
+            grey = picture[y, x, 0] + 2 * picture[y, x, 1] + picture[y, x, 2]  # Four times over.
             for c in range(3):
-                blend[y, x, c] = (picture[y, x, c] * through[row] + tints[row, c]) >> 8
+                faded = (3 * grey + 4 * picture[y, x, c]) >> 4
+                blend[y, x, c] = (faded * through[row] + tints[row, c]) >> 8
     return blend
 
 

@@ -116,7 +116,9 @@ def master_maps(frames, times, lag=1, black=False):
     masters = []
     for i, frame in enumerate(frames):
         dt = times[i] - times[i - 1] if i else FRAME
-        x = features(frame, frames[i - lag] if i >= lag else None).reshape(-1, len(r2)) + FLOOR
+        x = features(frame, frames[i - lag] if i >= lag else None).reshape(-1, len(r2))
+        x[18:42] /= 4
+        x += FLOOR
         live = means[:, : len(x)]
         live[:] = np.where(np.isnan(live), x, live)
         product = 1
@@ -135,7 +137,7 @@ def saliency(maps):
     """Itti and Koch's map from the feature maps, over its maximum."""
     r2, width = squared_distances(maps.shape[1:]), maps.shape[2]
     excite, inhibit = (np.exp(-r2 / (2 * (share * width) ** 2)) for share in (0.02, 0.25))
-    lateral = 0.5**2 * excite / excite.sum(axis=0) - 1.5**2 * inhibit / inhibit.sum(axis=0)
+    lateral = 0.5 * excite / excite.sum(axis=0) - 1.5 * inhibit / inhibit.sum(axis=0)
 
     def compete(m):
         for _ in range(5):

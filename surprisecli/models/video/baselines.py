@@ -91,7 +91,7 @@ class SaliencyModel:
     def __init__(self, grid: tuple[int, int], settings: VideoSettings) -> None:
         def blur(sigma: float, gain: float) -> tuple[Matrix, Matrix]:
             down, across = (gaussian_matrix(n, sigma * grid[1]) for n in grid)
-            return gain * down / down.sum(1)[:, None], gain * across / across.sum(1)[:, None]
+            return gain * down / down.sum(1)[:, None], across / across.sum(1)[:, None]
 
         down, across = blur(*_INHIBITION)
         self._lateral = SeparableSum([blur(*_EXCITATION), (-down, across)])

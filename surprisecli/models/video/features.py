@@ -25,7 +25,7 @@ _MAX_HISTORY = 128  # Frames; enough for 33 ms at 3,800 a second.
 _STAMP_JITTER = 0.002  # Seconds; some containers round times to the millisecond.
 
 
-@kernel
+@inline
 def _pixel_row(rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats, y: int) -> None:
     """One row of the pixel planes, and of `now`, which holds R + G + B."""
     intensity, flicker, change = ring[_INTENSITY, y], ring[_FLICKER, y], ring[_CHANGE, y]

@@ -23,7 +23,7 @@ def _binomial(odd: bool, a: f32, b: f32, c: f32, d: f32, e: f32, f: f32) -> f32:
     return (a + f + f32(5) * (b + e) + f32(10) * (c + d)) * f32(1 / 32)
 
 
-@kernel
+@inline
 def halve_row(source: Floats, height: int, y: int, scratch: Floats, out: Floats) -> None:
     """Make row y of the next level. `source` may be a ring of the latest rows of `height`."""
     ring, width = source.shape

@@ -23,6 +23,10 @@ HALF_SATURATION = 0.5
 LEAK_SECONDS = 0.075
 _WIDE, _NARROW = 20, 3  # The neighborhood's two sigmas, in cells.
 
+# From features to firing rates. At full gain the 24 orientation maps would drown out the rest.
+_GAINS = np.ones((N_MAPS, 1, 1), f32)
+_GAINS[CHANNEL_MAPS["orientation"]] = 1 / 4
+
 
 def saturate(surprise: Floats) -> Floats:
     """The sigmoid u^4 / (u^4 + 0.5^4), which brings mean surprise u to the range 0 to 1."""
@@ -70,9 +74,10 @@ class SurpriseModel:
         dt = FRAME_SECONDS if self._time is None else observation.time - self._time
         self._time = observation.time
         count, *grid = observation.features.shape
-        around = self._neighborhood(observation.features)
+        features = observation.features * _GAINS[:count]
+        around = self._neighborhood(features)
         around *= self._normalizer
-        features, around = observation.features.reshape(count, -1), around.reshape(count, -1)
+        features, around = features.reshape(count, -1), around.reshape(count, -1)
         if self._started < count:
             new = slice(self._started, count)
             self._beliefs[new] += np.stack([features[new], around[new]], axis=1)[:, None]
