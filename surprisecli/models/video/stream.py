@@ -85,11 +85,12 @@ class VideoStream:
         if self._engine is None:
             size = self._settings.working_size(frame.shape[1], frame.shape[0])
             self._engine = Engine([self._model], size, self._settings)
-        observation = self._engine.observe(_fit(frame, self._engine.size), time)
+        observation = self._engine.observe(fit_frame(frame, self._engine.size), time)
         return self._engine.respond(observation)[self._model]
 
 
-def _fit(frame: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+def fit_frame(frame: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """An RGB or grey frame as RGB at this (width, height)."""
     if frame.shape == (size[1], size[0], 3):
         return frame
     import cv2  # Clips from files arrive at the working size, and need not wait for this import.
