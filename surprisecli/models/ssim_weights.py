@@ -17,7 +17,7 @@ MASKING = 400.0
 """The variance of a window, in gray levels squared, that divides its weight by the root of 2."""
 
 _FIXATIONS, _FIXATION_PEAK = 10, 265
-_FIXATION_SIGMA = 1 / 20  # Of the root of the picture's area.
+_FIXATION_SIGMA = 1 / 10  # Of the root of the picture's area.
 _INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
 
 
@@ -29,15 +29,16 @@ def model_weights(attention: Map, gray: Map, pooling: str) -> Map:
         weight = (m + FLOOR * mean(m)) / sqrt(1 + v / MASKING)
 
     Contrast hides damage, and the maps are high wherever contrast is; the divisor allows for that.
+    Pooling by fixations brings its own floor, and a map of zeros counts as uniform.
     """
     if pooling == "fixations":
-        return pooled(attention, gray.shape, pooling)
-    interest = pooled(attention**POWER, gray.shape, pooling)
-    if not interest.any():
-        return np.ones_like(interest)
+        interest = pooled(attention, gray.shape, pooling)
+    else:
+        interest = pooled(attention**POWER, gray.shape, pooling)
+        interest += FLOOR * interest.mean() or 1
     centered = gray - gray.mean()
     variance = _window_mean(centered * centered) - _window_mean(centered) ** 2
-    return (interest + FLOOR * interest.mean()) / np.sqrt(1 + variance / MASKING)
+    return interest / np.sqrt(1 + variance / MASKING)
 
 
 def pooled(values: Map, shape: tuple[int, ...], pooling: str) -> Map:
