@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Callable
+from typing import Any
 
 from surprisecli import console
 from surprisecli.batch.task import Job, Task
@@ -11,7 +12,7 @@ from surprisecli.media.csv_out import csv_line, open_csv
 from surprisecli.media.files import whole_files
 
 
-def attempt(job: Job, task: Task, emit: Callable[[str], object] | None) -> None:
+def attempt(job: Job, task: Task, emit: Callable[[Any], object] | None) -> None:
     """Run `job` and write the outputs that `task` gives by their final names.
 
     Each CSV line also goes to `emit`. A fault becomes an `InputError` that names the input.
@@ -27,7 +28,7 @@ def attempt(job: Job, task: Task, emit: Callable[[str], object] | None) -> None:
             if close := getattr(rows, "close", None):
                 stack.callback(close)  # A generator lets go of its files and threads first.
             for row in rows:
-                line = csv_line(row) if writers else ""
+                line: Any = csv_line(row) if writers and job.header else row
                 for write in writers:
                     write(line)
     except BrokenPipeError:

@@ -15,13 +15,17 @@ from surprisecli.errors import CallError, InputError
 _AHEAD = 1024  # Tasks that may be under way or waiting for a slower one before them.
 _CONNECT_SECONDS = 10
 
+Tasks = Iterable[Task | None]
+"""After a None, the next task is asked for only when all earlier outcomes have been taken."""
 
-def _in_order(tasks: Iterable[Task], submit: Callable[[Task], Any]) -> Iterator[tuple[Task, Any]]:
+
+def _in_order(tasks: Tasks, submit: Callable[[Task], Any]) -> Iterator[tuple[Task, Any]]:
     """Keep a bounded number of futures ahead of the reader."""
     pending: deque[tuple[Task, Any]] = deque()
     for task in tasks:
-        pending.append((task, submit(task)))
-        if len(pending) >= _AHEAD:
+        if task:
+            pending.append((task, submit(task)))
+        while len(pending) >= (_AHEAD if task else 1):
             yield pending.popleft()
     while pending:
         yield pending.popleft()
@@ -29,7 +33,7 @@ def _in_order(tasks: Iterable[Task], submit: Callable[[Task], Any]) -> Iterator[
 
 def run_here(
     pickled_job: bytes,
-    tasks: Iterable[Task],
+    tasks: Tasks,
     *,
     wants_lines: bool,
     jobs: int,
@@ -57,7 +61,7 @@ def _end_on_dask(batch: str) -> None:
 
 
 def run_on_cluster(
-    pickled_job: bytes, tasks: Iterable[Task], *, wants_lines: bool, address: str
+    pickled_job: bytes, tasks: Tasks, *, wants_lines: bool, address: str
 ) -> Generator[Outcome]:
     """Give the outcomes, in order, from a Dask cluster that shares our file system."""
     try:

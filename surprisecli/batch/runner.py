@@ -7,16 +7,16 @@ import logging
 import os
 import pickle
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from surprisecli import console
 from surprisecli.batch.attempt import attempt
 from surprisecli.batch.cores import usable_cores
-from surprisecli.batch.executors import run_here, run_on_cluster
+from surprisecli.batch.executors import Tasks, run_here, run_on_cluster
 from surprisecli.batch.inputs import Input, fill_template, find_inputs, is_template
 from surprisecli.batch.task import Job, Task
-from surprisecli.batch.worker import Message
+from surprisecli.batch.worker import Message, Outcome
 from surprisecli.errors import CallError, InputError
 from surprisecli.media.csv_out import csv_line, open_csv
 from surprisecli.media.files import check_formats, check_outputs, sweep_partials, whole_files
@@ -112,28 +112,13 @@ class Batch:
 
     def _run_many(self, job: Job, plan: _Plan, emit: _Emit | None) -> int:
         """Run the plan in worker processes and count the failures."""
-
-        @functools.lru_cache(maxsize=256)  # Workers repeat each other's general notes.
-        def tell(message: Message) -> None:
-            _log.log(message.level, "%s", message.text)
-
-        cores = usable_cores()
-        jobs = max(1, min(self.jobs or cores, len(plan)))
-        threads = 1 if self.scheduler else max(1, cores // jobs)
-        tasks = (_task(source, outputs, threads) for source, outputs in plan)
-        run = (
-            functools.partial(run_on_cluster, address=self.scheduler)
-            if self.scheduler
-            else functools.partial(run_here, jobs=jobs, tell=tell)
-        )
+        tasks = (_task(source, outputs, 1) for source, outputs in plan)
         failed = 0
         with (
-            contextlib.closing(run(pickle.dumps(job), tasks, wants_lines=bool(emit))) as outcomes,
+            contextlib.closing(self._spread(job, tasks, len(plan), bool(emit))) as outcomes,
             console.progress_bar(total=len(plan), unit="file") as bar,
         ):
             for outcome in outcomes:
-                for message in outcome.messages:
-                    tell(message)
                 if outcome.error:
                     _log.error("%s", outcome.error)
                     failed += 1
@@ -141,6 +126,41 @@ class Batch:
                     emit(outcome.lines)
                 bar.update()
         return failed
+
+    def results(self, job: Job, tasks: Tasks, *, inputs: int) -> Generator[Outcome]:
+        """Each task's outcome, in order, for a command that makes one result of many `inputs`.
+
+        The job has no header. One input runs in this process, where its fault is raised.
+        """
+        if inputs > 1 or self.scheduler:
+            yield from self._spread(job, tasks, inputs, True)
+            return
+        for task in filter(None, tasks):
+            found: list[object] = []
+            _run_alone(job, dataclasses.replace(task, threads=usable_cores()), found.append)
+            yield Outcome(results=tuple(found))
+
+    def _spread(self, job: Job, tasks: Tasks, inputs: int, wants_lines: bool) -> Generator[Outcome]:
+        """Share the tasks and the cores among workers, and log the workers' messages."""
+
+        @functools.lru_cache(maxsize=256)  # Workers repeat each other's general notes.
+        def tell(message: Message) -> None:
+            _log.log(message.level, "%s", message.text)
+
+        cores = usable_cores()
+        jobs = max(1, min(self.jobs or cores, inputs))
+        threads = 1 if self.scheduler else max(1, cores // jobs)
+        tasks = (task and dataclasses.replace(task, threads=threads) for task in tasks)
+        run = (
+            functools.partial(run_on_cluster, address=self.scheduler)
+            if self.scheduler
+            else functools.partial(run_here, jobs=jobs, tell=tell)
+        )
+        with contextlib.closing(run(pickle.dumps(job), tasks, wants_lines=wants_lines)) as outcomes:
+            for outcome in outcomes:
+                for message in outcome.messages:
+                    tell(message)
+                yield outcome
 
 
 def _task(source: Input, outputs: list[str], threads: int) -> Task:
@@ -159,7 +179,9 @@ def _run_alone(job: Job, task: Task, emit: _Emit | None) -> None:
                 bar = stack.enter_context(console.progress_bar(total=total, unit="frame"))
             bar.update(done - bar.n)
 
-        if not (emit and sys.stdout.isatty()):  # Rows on a terminal would tear the bar.
+        if not (
+            emit and job.header and sys.stdout.isatty()
+        ):  # Rows on a terminal would tear the bar.
             task = dataclasses.replace(task, progress=progress)
         attempt(job, task, emit)
 

@@ -34,7 +34,7 @@ class Job(Protocol):
 
     @property
     def header(self) -> Sequence[str]:
-        """The names of the CSV columns."""
+        """The names of the CSV columns. A job without any gives objects: see `Batch.results`."""
 
     def __call__(self, task: Task) -> Iterable[Row]:
         """Write the task's outputs and give its CSV rows. Raise `InputError` for a bad input."""

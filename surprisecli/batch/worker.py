@@ -16,7 +16,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from surprisecli.batch.attempt import attempt
 from surprisecli.batch.task import Task
@@ -39,6 +39,8 @@ class Outcome(NamedTuple):
     lines: str = ""
     error: str | None = None
     messages: tuple[Message, ...] = ()
+    results: tuple[Any, ...] = ()
+    """In place of lines, from a job without a header."""
 
 
 class Workers:
@@ -133,10 +135,11 @@ def serve() -> None:
     load_job = functools.cache(pickle.loads)
     while True:
         pickled_job, wants_lines, task = requests.get()
-        lines: list[str] = []
+        lines: list[Any] = []
         try:
-            attempt(load_job(pickled_job), task, lines.append if wants_lines else None)
-            answer(Outcome("".join(lines)))
+            job = load_job(pickled_job)
+            attempt(job, task, lines.append if wants_lines else None)
+            answer(Outcome("".join(lines)) if job.header else Outcome(results=tuple(lines)))
         except InputError as error:
             answer(Outcome(error=str(error)))
         except Exception as error:
