@@ -11,7 +11,7 @@ import numpy as np
 
 from surprisecli.errors import InputError
 from surprisecli.gaze.columns import assign, checked
-from surprisecli.gaze.eyes import EyeEvents, label_by_events, merge_eyes
+from surprisecli.gaze.eyes import EyeEvents, label_by_events, mean_of_eyes, merge_eyes
 from surprisecli.gaze.geometry import px_per_degree_of
 from surprisecli.gaze.layouts import BIDS
 from surprisecli.gaze.options import SECONDS, GazeOptions
@@ -19,7 +19,7 @@ from surprisecli.gaze.recording import Events, Message, Recording, Samples, Tria
 from surprisecli.gaze.runs import fixations_in, saccades_in
 from surprisecli.gaze.table_trials import Facts, read_trials
 from surprisecli.gaze.units import likely_time_unit
-from surprisecli.media.tables import Header, Table, find_header, first_lines, read_columns
+from surprisecli.media.tables import Header, find_header, first_lines, read_columns
 
 _NAME = re.compile(r"(.+)_physio(events)?\.tsv(\.gz)?")
 _ORIGINS = {"bottom left": "bottom-left", "center center": "center"}
@@ -35,6 +35,32 @@ def is_companion(path: Path) -> bool:
     return bool(match) and any(
         other.name.startswith(match[1]) for other in path.parent.glob("*_physio.tsv*") if match
     )
+
+
+def join_eyes(recordings: Sequence[Recording]) -> list[Recording]:
+    """Make one recording of the two files that hold the two eyes of a run."""
+    runs: dict[object, Recording] = {}
+    for number, recording in enumerate(recordings):
+        is_eye = recording.format == BIDS.name
+        key = re.sub(r"_recording-eye\d", "", recording.name) if is_eye else number
+        first = runs.setdefault(key, recording)
+        if first is not recording and len(first.trials) == len(recording.trials):
+            pairs = zip(first.trials, recording.trials, strict=True)
+            runs[key] = replace(first, trials=[_both_eyes(*pair) for pair in pairs])
+    return list(runs.values())
+
+
+def _both_eyes(one: Trial, other: Trial) -> Trial:
+    if one.samples and other.samples and np.array_equal(one.samples.time, other.samples.time):
+        eyes = [(samples.x, samples.y) for samples in (one.samples, other.samples)]
+        one = replace(one, samples=mean_of_eyes(one.samples.time, eyes))
+    if one.fixations and one.saccades and other.fixations and other.saccades:
+        no_blinks = one.saccades[:0]
+        left = EyeEvents(one.fixations, one.saccades, no_blinks)
+        right = EyeEvents(other.fixations, other.saccades, no_blinks)
+        fixations, saccades = merge_eyes([left, right])
+        one = replace(one, fixations=fixations, saccades=saccades)
+    return one
 
 
 def _sidecar(path: Path, suffix: str) -> dict[str, Any]:
@@ -86,7 +112,7 @@ def read_physio(path: Path, facts: Facts, recording: Recording, options: GazeOpt
             np.mean(np.sort(steps[steps >= 0])[: max(1, len(steps) * 9 // 10)]) if len(steps) else 0
         )
         fitting = (u for u, s in SECONDS.items() if 0.1 < step * s * (facts.rate or 0) < 10)
-        unit = next(fitting, None) or likely_time_unit(steps, of_events=False)
+        unit = next(fitting, None) or likely_time_unit(steps, "samples")
     recording.format = BIDS.name
     read_trials(path, columns, facts, recording, replace(options, time_unit=unit))
     _read_screen(path, recording, sidecar)
@@ -95,7 +121,8 @@ def read_physio(path: Path, facts: Facts, recording: Recording, options: GazeOpt
         start = sidecar.get("StartTime")
         zero = trial.first_time - (start if isinstance(start, int | float) else 0)
         messages = sorted([*trial.messages, *_stimuli(path, zero)])
-        recording.trials = [replace(trial, messages=tuple(messages))]
+        name = "_".join(path.name.split("_")[1:-1])
+        recording.trials = [replace(trial, name=name, messages=tuple(messages))]
 
 
 def _read_screen(path: Path, recording: Recording, sidecar: dict[str, Any]) -> None:
@@ -125,7 +152,8 @@ def _with_events(path: Path, recording: Recording, samples: Samples, unit: float
         return trial
     table = read_columns(file, header, wanted)
     onset, lasting = table.numbers("onset"), np.nan_to_num(table.numbers("duration"))
-    if "OnsetSource" in sidecar or "ForeignIndexColumn" in sidecar:
+    beyond_rows = (onset > 2 * len(samples)).any() or (onset % 1 > 0).any()
+    if "OnsetSource" in sidecar or "ForeignIndexColumn" in sidecar or beyond_rows:
         onset = onset * unit
     else:  # Onsets are row numbers.
         onset = np.interp(onset, np.arange(len(samples)), samples.time)
@@ -137,14 +165,14 @@ def _with_events(path: Path, recording: Recording, samples: Samples, unit: float
     trial = replace(trial, messages=tuple(messages))
     spans = Events.of(onset, onset + lasting)
     within = (spans.offset >= samples.time[0]) & (onset <= samples.time[-1]) & (lasting >= 0)
-    found = [
-        _located(spans[(kinds == kind).to_numpy() & within], samples, kind)
-        for kind in ("fixation", "saccade", "blink")
-    ]
+    rows = {kind: (kinds == kind).to_numpy() for kind in ("fixation", "saccade", "blink")}
+    if "blink" in table:
+        rows["blink"] = rows["blink"] | (rows["saccade"] & (table.numbers("blink") > 0))
+    found = [_located(spans[chosen & within], samples, kind) for kind, chosen in rows.items()]
     if not (found[0] or found[1]):
         return trial
     eyes = [EyeEvents(*found)]
-    fixations, saccades = merge_eyes(eyes, recording.dropped)
+    fixations, saccades = merge_eyes(eyes)
     samples = replace(samples, labels=label_by_events(samples.time, eyes, (fixations, saccades)))
     marked = saccades if found[1] else None
     return replace(trial, samples=samples, fixations=fixations, saccades=marked)
@@ -166,7 +194,7 @@ def _stimuli(path: Path, zero: float) -> list[Message]:
     header = file.is_file() and find_header(first_lines(file), lambda h: wanted <= set(h.keys))
     if not header:
         return []
-    table: Table = read_columns(file, header, wanted)
+    table = read_columns(file, header, wanted)
     messages = []
     for onset, lasting, name in zip(
         zero + table.numbers("onset"),

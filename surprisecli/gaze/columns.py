@@ -123,7 +123,8 @@ def _understand(header: Header, lines: Sequence[str], given: Mapping[str, str]) 
     if words < 2 or sum(map(_is_number, header.titles)) > words / 4:
         return None
     for layout in LAYOUTS:
-        if assign(layout, header, {}).complete:
+        signed = any(re.fullmatch(layout.sign, parse_title(title).name) for title in header.titles)
+        if signed and assign(layout, header, {}).complete:
             columns = assign(layout, _as_exported(header), given)
             if columns.complete and (not layout.distinct or _differs_in_each_row(columns, lines)):
                 return columns

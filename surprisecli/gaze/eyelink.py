@@ -20,7 +20,7 @@ from surprisecli.gaze.eyes import (
     spread_stamps,
 )
 from surprisecli.gaze.options import Place
-from surprisecli.gaze.recording import Events, Floats, Message, Recording, Samples, Trial
+from surprisecli.gaze.recording import Axis, Events, Floats, Message, Recording, Samples, Trial
 from surprisecli.media.tables import text_chunks
 
 _SIGNATURE = re.compile(r"\*\* (CONVERTED FROM|TYPE: EDF)|(MSG|START)\s+\d+(\.\d+)?\s")
@@ -83,7 +83,8 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.drafts = [_Draft()]
-        self.screens: dict[str, tuple[int, int]] = {}
+        self.screens: dict[str, tuple[float, float, int, int]] = {}
+        """The left, top, width and height that GAZE_COORDS and DISPLAY_COORDS give."""
         self.resolutions: list[float] = []
         self._eyes = 0
         """How many eyes the samples of this block have; 0 between blocks."""
@@ -128,8 +129,9 @@ class _Reader:
         if words[0] == "START":
             if draft.started:
                 self.drafts.append(_Draft())
-            self.drafts[-1].started, self._frame = True, np.inf
+            self._frame = np.inf
         if words[0] in ("START", "SAMPLES"):
+            self.drafts[-1].started = True
             self._eyes = max(1, ("LEFT" in words) + ("RIGHT" in words))
         if words[0] in ("SAMPLES", "EVENTS") and {"HREF", "PUPIL"} & set(words[1:2]):
             raise InputError(
@@ -173,7 +175,9 @@ class _Reader:
         """The corners give either the last pixel or the size; no screen has an odd size."""
         if len(corners) == 4 and all(1 < corners[n + 2] - corners[n] < FARTHEST for n in (0, 1)):
             width, height = (round(corners[n + 2] - corners[n]) for n in (0, 1))
-            self.screens.setdefault(kind, (width + width % 2, height + width % 2))
+            self.screens.setdefault(
+                kind, (corners[0], corners[1], width + width % 2, height + width % 2)
+            )
 
 
 def read_asc(path: Path, observer: str, recording: Recording) -> None:
@@ -183,7 +187,9 @@ def read_asc(path: Path, observer: str, recording: Recording) -> None:
         for chunk in chunks:
             reader.read(chunk)
     recording.format = "EyeLink ASC"
-    recording.screen = reader.screens.get("GAZE") or reader.screens.get("DISPLAY")
+    left = top = 0.0
+    if screen := reader.screens.get("GAZE") or reader.screens.get("DISPLAY"):
+        left, top, recording.screen = screen[0], screen[1], screen[2:]
     resolutions = [value for value in reader.resolutions if 0 < value < 1000]
     recording.px_per_degree = float(np.median(resolutions)) if resolutions else None
     drafts = [draft for draft in reader.drafts if draft.started]
@@ -196,7 +202,8 @@ def read_asc(path: Path, observer: str, recording: Recording) -> None:
             observer, draft.name or str(number), _joined(draft.samples), messages=messages
         )
         if kinds & {"EFIX", "ESACC"}:
-            trial = _with_events(trial, draft, kinds, recording)
+            trial = _with_events(trial, draft, kinds)
+        trial = trial.mapped(x=Axis(1, -left), y=Axis(1, -top))
         recording.trials.append(replace(trial, place=_place(messages)))
 
 
@@ -213,7 +220,7 @@ def _joined(parts: list[Samples]) -> Samples | None:
     return replace(samples, time=spread_stamps(samples.time))
 
 
-def _with_events(trial: Trial, draft: _Draft, kinds: set[str], recording: Recording) -> Trial:
+def _with_events(trial: Trial, draft: _Draft, kinds: set[str]) -> Trial:
     eyes = []
     for eye in sorted({eye for eye, _ in draft.events})[:2] or ["L"]:
         lists = [Events.from_rows(draft.events[eye, kind]) for kind in ("EFIX", "ESACC", "EBLINK")]
@@ -221,7 +228,7 @@ def _with_events(trial: Trial, draft: _Draft, kinds: set[str], recording: Record
             places = events.table[:, 2:]
             places[np.abs(places) > FARTHEST] = np.nan
         eyes.append(EyeEvents(*lists))
-    fixations, saccades = merge_eyes(eyes, recording.dropped)
+    fixations, saccades = merge_eyes(eyes)
     samples = trial.samples
     if samples is not None:
         labels = label_by_events(samples.time, eyes, (fixations, saccades))

@@ -1,6 +1,5 @@
 """One gaze track from two eyes."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,33 +52,38 @@ def _first_overlap(events: Events, others: Events) -> tuple[Flags, NDArray[np.in
     return np.append(others.onset, np.inf)[first] < events.offset, first
 
 
-def merge_eyes(eyes: Sequence[EyeEvents], dropped: Counter[str]) -> tuple[Events, Events]:
+def merge_eyes(eyes: Sequence[EyeEvents]) -> tuple[Events, Events]:
     """The fixations and saccades of the first eye, helped by those of the second.
 
     Positions are averaged where both eyes have the event, and the second eye stands in while the
-    first has none. A saccade that spans a blink is the eyelid's work, and is dropped.
+    first has none. A saccade that spans a blink is the eyelid's work, and loses its position.
     """
-    real = []
-    for eye in eyes:
-        false = _first_overlap(eye.saccades, eye.blinks)[0] | ~eye.saccades.seen
-        real.append((eye.fixations[eye.fixations.seen], eye.saccades[~false]))
-    dropped["blink"] += len(eyes[0].saccades) - len(real[0][1])
-    if len(real) == 1:
-        return real[0]
-    merged = []
-    for lead, second in zip(real[0], real[1], strict=True):
-        paired, partner = _first_overlap(lead, second)
-        table = lead.table.copy()
-        # An event that one eye splits in two ends elsewhere, so only clear pairs are averaged.
-        rows = np.flatnonzero(paired)
-        ends = second.table[partner[rows], :2]
-        shared = np.minimum(ends[:, 1], table[rows, 1]) - np.maximum(ends[:, 0], table[rows, 0])
-        whole = np.maximum(ends[:, 1], table[rows, 1]) - np.minimum(ends[:, 0], table[rows, 0])
-        rows = rows[shared >= whole / 2]
-        table[rows, 2:] = (table[rows, 2:] + second.table[partner[rows], 2:]) / 2
-        alone = ~(_first_overlap(second, real[0][0])[0] | _first_overlap(second, real[0][1])[0])
-        merged.append(Events.from_rows(np.vstack([table, second.table[alone]])))
-    return merged[0], merged[1]
+    real = [
+        (eye.fixations[eye.fixations.seen], eye.saccades[eye.saccades.seen & ~_in_blinks(eye)])
+        for eye in eyes
+    ]
+    fixations, saccades = real[0]
+    if len(real) == 2:
+        fixations, saccades = (_helped(real[0][n], real[1][n], real[0]) for n in (0, 1))
+    false = eyes[0].saccades[_in_blinks(eyes[0])]
+    false = Events.of(false.onset, false.offset)
+    return fixations, Events.from_rows(np.vstack([saccades.table, false.table]))
+
+
+def _in_blinks(eye: EyeEvents) -> Flags:
+    return _first_overlap(eye.saccades, eye.blinks)[0]
+
+
+def _helped(lead: Events, second: Events, busy: Sequence[Events]) -> Events:
+    """The leading eye's events, and those of the second eye that overlap none in `busy`."""
+    paired, partner = _first_overlap(lead, second)
+    table, rows = lead.table.copy(), np.flatnonzero(paired)
+    # An event that one eye splits in two ends elsewhere, so only clear pairs are averaged.
+    times = np.sort(np.hstack([table[rows, :2], second.table[partner[rows], :2]]))
+    rows = rows[times[:, 2] - times[:, 1] >= (times[:, 3] - times[:, 0]) / 2]
+    table[rows, 2:] = (table[rows, 2:] + second.table[partner[rows], 2:]) / 2
+    alone = ~np.any([_first_overlap(second, events)[0] for events in busy], axis=0)
+    return Events.from_rows(np.vstack([table, second.table[alone]]))
 
 
 def paint(labels: Labels, time: Floats, events: Events, label: Label) -> None:
@@ -96,7 +100,7 @@ def label_by_events(time: Floats, eyes: Sequence[EyeEvents], merged: Sequence[Ev
     labels = np.zeros(len(time), np.uint8)
     for eye in eyes:
         paint(labels, time, eye.blinks, Label.BLINK)
-        paint(labels, time, eye.saccades[_first_overlap(eye.saccades, eye.blinks)[0]], Label.BLINK)
+        paint(labels, time, eye.saccades[_in_blinks(eye)], Label.BLINK)
     paint(labels, time, merged[0], Label.FIXATION)
-    paint(labels, time, merged[1], Label.SACCADE)
+    paint(labels, time, merged[1][merged[1].seen], Label.SACCADE)
     return labels

@@ -6,7 +6,7 @@ In both, (0, 0) is the center of the top-left pixel and y points down.
 import math
 
 from surprisecli.errors import InputError
-from surprisecli.gaze.options import GazeOptions, Place
+from surprisecli.gaze.options import ORIGINS, GazeOptions, Place
 from surprisecli.gaze.recording import SAME, Axis, Note, Recording, Trial
 
 Size = tuple[float, float]
@@ -22,6 +22,11 @@ def px_per_degree_of(width_px: float, width: float, distance: float) -> float | 
 def to_pixels(recording: Recording, options: GazeOptions, size: Size) -> tuple[Axis, Axis]:
     """The change from a file's units and origin to the pixels of an area of this size."""
     units, origin = recording.units, recording.origin
+    if origin not in ORIGINS:
+        raise InputError(
+            f"{recording.name}: has positions on both sides of 0; say where 0 is with --origin "
+            "center (y up), center-down or top-left, and check --units"
+        )
     if units == "deg" and not (recording.px_per_degree and origin.startswith("center")):
         raise InputError(
             f"{recording.name}: has positions in degrees; give --px-per-degree, and --origin "
@@ -58,7 +63,7 @@ def to_picture(
     in_pixels = recording.units == "px"
     if recording.relative_to == "picture" and not options.picture:
         shown = trial.place.size if isinstance(trial.place, Place) else None
-        screen, place = shown or (options.screen if in_pixels else None) or picture, "stretch"
+        screen, place = shown or screen or picture, "stretch"
     notes = []
     if screen is None and recording.usual_screen:
         screen, place = recording.usual_screen, place or "center"
@@ -89,11 +94,12 @@ def to_picture(
 def to_screen(recording: Recording, options: GazeOptions) -> tuple[Axis, Axis, Note | None]:
     """The change to screen pixels or, if the screen's size is unknown, no change and a note."""
     unscaled = recording.units == "deg" and not recording.px_per_degree
-    if recording.screen and not unscaled:
+    on_medium = recording.units != "px" and recording.relative_to == "picture"
+    if recording.screen and not unscaled and (options.screen or not on_medium):
         return *to_pixels(recording, options, recording.screen), None
     units = {"px": "pixels", "fraction": "fractions", "deg": "degrees"}.get(recording.units)
     first = Axis(1, -1) if options.one_based and recording.units == "px" else SAME
-    missing = "no --px-per-degree" if recording.screen else "no screen size (--screen)"
+    missing = "no --px-per-degree" if recording.screen and unscaled else "no screen size (--screen)"
     text = (
         f"positions are in the file's own units, {units or 'percent'} from the {recording.origin}"
     )

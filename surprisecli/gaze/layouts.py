@@ -19,6 +19,10 @@ def usual_validity(values: Floats) -> Flags:
     return values <= 1 if 2 <= highest <= 4 else values >= (60 if highest > 4 else 0.6)
 
 
+def _tobii_validity(code: Floats) -> Flags:
+    return code <= 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class Layout:
     """One kind of table."""
@@ -31,11 +35,14 @@ class Layout:
     """
     needs: str = "time"
     """The roles that it must have, besides a position."""
+    sign: str = ".*"
+    """A name that only this tracker gives to a column, where its others are common words."""
     rows: Literal["samples", "fixations", "saccades"] | None = "samples"
     time_unit: str | None = None
     """The unit of times whose title gives none."""
     duration_unit: str | None = None
-    clock: Literal["stimulus", "tracker"] = "tracker"
+    clock: Literal["stimulus", "cut", "tracker"] = "tracker"
+    """Times count from the onset; or the stimulus column changes at the onset; or neither."""
     units: str | None = "px"
     origin: str = "top-left"
     relative_to: Literal["screen", "picture", "unstated"] = "screen"
@@ -60,8 +67,10 @@ _WHO = {
     "stimulus": "(stimulus|stimuli|stim)(name|file|id)?",
     "medium": "(video|clip|movie|image|img|picture|media)(name|file|filename|id)?",
 }
+_TOBII_SIGN = "(recording|computer|eyetracker)timestamp|(gazeevent|eyemovement)type|validityleft"
 _TOBII = {
-    "observer": "participantname",
+    "observer": _WHO["observer"],
+    "trial": _WHO["trial"],
     "session": "recordingname",
     "time": "recordingtimestamp timestamp computertimestamp eyetrackertimestamp",
     "kind": "sensor",
@@ -80,9 +89,15 @@ _TOBII = {
     "place_width": "presentedmediawidth mediawidth",
     "place_height": "presentedmediaheight mediaheight",
 }
-_GAZEPOINT = {"stimulus": "medianame", "trial": "mediaid", "fixation": "fpogid"}
-_PUPIL_CORE = {"valid": "confidence", "{}": "normpos{} {}norm"}
-_PUPIL_CLOUD = {"observer": "recordingid", "session": "sectionid"}
+_GAZEPOINT = {
+    "observer": "(participant|subject|observer)(id|name)?",
+    "stimulus": "medianame",
+    "trial": "mediaid",
+    "fixation": "fpogid",
+}
+_PUPIL_CORE_SIGN = "normposx|onsu?rf"
+_PUPIL_CORE = {**_WHO, "valid": "confidence", "{}": "normpos{} {}"}
+_PUPIL_CLOUD = {**_WHO, "observer": _WHO["observer"] + " recordingid", "session": "sectionid"}
 
 # fmt: off
 LAYOUTS = [
@@ -100,44 +115,47 @@ LAYOUTS = [
                  "from_{}": "currentsacstart{}", "blink": "currentsaccontainsblink"},
     ),
     Layout(
-        name="EyeLink Data Viewer samples", needs="time observer", time_unit="ms",
-        columns={**_WHO, "observer": "recordingsessionlabel", "time": "timestamp",
+        name="EyeLink Data Viewer samples", time_unit="ms",
+        sign="recordingsessionlabel|(left|right)in(blink|saccade)|samplemessage|averagegazex",
+        columns={**_WHO, "time": "timestamp",
                  "<>_{}": "<>gaze{}", "{}": "averagegaze{}", "<>_blink": "<>inblink",
                  "<>_saccade": "<>insaccade", "message": "samplemessage",
                  "trial_start": "ipstarttime"},
     ),
     Layout(
-        name="Tobii Studio", needs="time fixation", time_unit="ms", valid=lambda code: code <= 1,
+        name="Tobii Studio", sign="datetimestamp|microsecondtimestamp|studio.*", time_unit="ms",
+        clock="cut", valid=_tobii_validity,
         columns={**_TOBII, "{}": "gazepoint{}", "<>_{}": "gazepoint{}<> gazepoint<>{}"},
     ),
     Layout(
-        name="Tobii", valid=lambda code: code <= 1, kinds="eye tracker",
+        name="Tobii", sign=_TOBII_SIGN, clock="cut", valid=_tobii_validity, kinds="eye tracker",
         columns={**_TOBII, "{}": "gazepoint{}", "<>_{}": "gazepoint<>{} gazepoint{}<>"},
     ),
     Layout(
-        name="Tobii, on the medium", relative_to="picture", valid=lambda code: code <= 1,
+        name="Tobii, on the medium", relative_to="picture", clock="cut", valid=_tobii_validity,
         kinds="eye tracker",
         columns={**_TOBII, "{}": "gazepoint{}mcs mappedgazedatapoint{}",
                  "<>_{}": "gazepoint<>{}mcs"},
     ),
     Layout(
-        name="Tobii, fixation points", needs="time event", kinds="eye tracker",
+        name="Tobii, fixation points", needs="time event", clock="cut", kinds="eye tracker",
         columns={**_TOBII, "{}": "fixationpoint{}"},
     ),
     Layout(
         name="Tobii Studio fixations", rows="fixations", needs="time duration", time_unit="ms",
-        relative_to="picture",
+        relative_to="picture", clock="cut",
         columns={**_TOBII, "{}": "mappedfixationpoint{} fixationpoint{}mcs", "event": "",
                  "duration": "fixationduration gazeeventduration"},
     ),
     Layout(
-        name="SMI samples", needs="time kind", time_unit="us", kinds="smp", message_column=3,
+        name="SMI samples", needs="time kind", time_unit="us", clock="cut", kinds="smp",
+        message_column=3,
         columns={"time": "time", "kind": "type", "trial": "trial", "stimulus": "stimulus",
                  "{}": "bpor{}", "<>_{}": "<1>por{}", "event": "beventinfo",
                  "<>_event": "<1>eventinfo"},
     ),
     Layout(
-        name="SMI BeGaze samples", time_unit="ms", kinds="eye",
+        name="SMI BeGaze samples", time_unit="ms", clock="cut", kinds="eye",
         columns={**_WHO, "time": "recordingtime", "kind": "categorygroup",
                  "{}": "pointofregardbinocular{}", "<>_{}": "pointofregard<>{}",
                  "event": "categorybinocular", "<>_event": "category<>"},
@@ -164,22 +182,23 @@ LAYOUTS = [
     ),
     Layout(
         name="Pupil Core fixations", rows="fixations", needs="time duration", time_unit="s",
-        duration_unit="ms", units="fraction", origin="bottom-left",
-        columns={**_PUPIL_CORE, "time": "starttimestamp", "duration": "duration"},
+        sign=_PUPIL_CORE_SIGN, duration_unit="ms", units="fraction", origin="bottom-left",
+        columns={**_PUPIL_CORE, "time": "starttimestamp", "duration": "duration",
+                 "fixation": "fixationid id"},
     ),
     Layout(
-        name="Pupil Core", needs="time valid", time_unit="s", units="fraction",
+        name="Pupil Core", sign=_PUPIL_CORE_SIGN, time_unit="s", units="fraction",
         origin="bottom-left",
         note="positions are on the scene camera's image, or on the surface in a surface export",
         columns={**_PUPIL_CORE, "time": "gazetimestamp timestamp"},
     ),
     Layout(
-        name="Pupil Cloud fixations", rows="fixations", needs="time observer", time_unit="ns",
+        name="Pupil Cloud fixations", rows="fixations", sign="sectionid", time_unit="ns",
         columns={**_PUPIL_CLOUD, "time": "starttimestamp", "end": "endtimestamp",
                  "duration": "duration", "{}": "fixation{}"},
     ),
     Layout(
-        name="Pupil Cloud", needs="time observer", time_unit="ns",
+        name="Pupil Cloud", sign="sectionid|worn|gazedetected.*", time_unit="ns",
         note="positions are on the scene camera's image, or on the surface in a mapped export",
         columns={**_PUPIL_CLOUD, "time": "timestamp", "valid": "worn", "fixation": "fixationid",
                  "in_blink": "blinkid",
@@ -214,7 +233,8 @@ PLAIN = Layout(
 GAZECOM = Layout(
     name="GazeCom", time_unit="us", clock="stimulus", relative_to="picture",
     valid=lambda confidence: confidence > 0,
-    columns={"time": "time", "{}": "{}", "valid": "confidence"},
+    codes={"1": Label.FIXATION, "2": Label.SACCADE, "3": Label.PURSUIT},
+    columns={"time": "time", "{}": "{}", "valid": "confidence", "event": "handlabellerfinal"},
 )
 DIEM = Layout(
     name="DIEM", needs="", clock="stimulus", first_frame=1, valid=lambda flag: flag > 0,

@@ -60,6 +60,9 @@ def matching_trials(
         trials = [trial for trial in recording.trials if not trial.idle] or recording.trials
         shown = {trial.stimuli for trial in trials if trial.stimuli}
         if found:
+            if len(found) < len(trials):
+                text = f"{len(found)} of the {len(trials)} trials in {recording.name}"
+                notes.append(Note(f"{text} show {stimulus}"))
             continue
         if shown and named_somewhere:
             notes.append(Note(f"{recording.name} has no trial that shows {stimulus}", True))

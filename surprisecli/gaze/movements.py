@@ -29,11 +29,13 @@ def saccades_between(fixations: Events, min_step: float, dropped: Counter[str]) 
     table = fixations.table[fixations.seen]
     one, two = table[:-1], table[1:]
     late = two[:, 0] - one[:, 1] > MAX_GAP + 1e-7
-    small = ~late & (np.hypot(*(two[:, 4:] - one[:, 4:]).T) <= min_step)
+    endless = np.isnan(one[:, 1]) & ~np.isnan(one[:, 0])
+    small = ~(late | endless) & (np.hypot(*(two[:, 4:] - one[:, 4:]).T) <= min_step)
     dropped["long_gap"] += int(np.count_nonzero(late))
+    dropped["no_time"] += int(np.count_nonzero(endless))
     dropped["small_step"] += int(np.count_nonzero(small))
     times = np.column_stack([one[:, 1], np.maximum(two[:, 0], one[:, 1])])
-    return Events(np.hstack([times, one[:, 4:], two[:, 4:]])[~(late | small)])
+    return Events(np.hstack([times, one[:, 4:], two[:, 4:]])[~(late | endless | small)])
 
 
 def with_movements(
@@ -61,8 +63,12 @@ def with_movements(
         samples = replace(samples, labels=labels)
         trial = replace(trial, samples=samples, fixations=fixations, saccades=saccades)
         return trial, Note("saccades and fixations were detected in the samples")
-    if trial.saccades is not None or fixations is None:
+    if trial.saccades is not None:
+        saccades = trial.saccades
+        dropped["blink"] += int(np.count_nonzero(~saccades.seen))
+        trial = replace(trial, saccades=saccades[saccades.seen])
         return trial, Note("saccades and fixations are the tracker's own")
+    assert fixations is not None
     saccades = saccades_between(fixations, MIN_STEP * (width or 0), dropped)
     if samples is not None and samples.labels is not None:
         labels = np.zeros_like(samples.labels)

@@ -99,7 +99,7 @@ def _from_zero(trial: Trial, start: Message | None, options: GazeOptions) -> Tri
     first_sample = options.start_at_first_sample
     own_zero = trial.clock == "stimulus" and not first_sample
     zero = start.time if start else 0.0 if own_zero else trial.first_time
-    if trial.messages:
+    if options.end_message or start:
         ends = _words(options.end_message) if options.end_message else _END
         times = (time for time, text in trial.messages if time > zero and ends.search(text))
         trial = replace(trial, end=min(times, default=np.inf))

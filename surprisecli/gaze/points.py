@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surprisecli.errors import InputError
+from surprisecli.gaze.bids import join_eyes
 from surprisecli.gaze.geometry import to_picture
 from surprisecli.gaze.matching import matching_trials
 from surprisecli.gaze.movements import with_movements
@@ -74,6 +75,7 @@ def gaze_points(
     """
     options = options or GazeOptions()
     recordings = [f if isinstance(f, Recording) else read_gaze(f, options) for f in files]
+    recordings = _observers_apart(join_eyes(recordings))
     gathered = _Gathered(stimulus, options)
     matches = matching_trials(recordings, stimulus.name, options.trials, gathered.notes)
     for recording, trials in zip(recordings, matches, strict=True):
@@ -82,6 +84,17 @@ def gaze_points(
     if not len(points):
         raise InputError(f"{_names(recordings)}: {_why_none(points.dropped, stimulus)}")
     return points
+
+
+def _observers_apart(recordings: list[Recording]) -> list[Recording]:
+    """Tell `anna/gaze.csv` from `ben/gaze.csv`, where the file's name stands for the observer."""
+    stems = Counter(Path(recording.name).stem for recording in recordings)
+    for number, recording in enumerate(recordings):
+        path = Path(recording.name)
+        if stems[path.stem] > 1 and recording.trials[0].observer == path.stem:
+            trials = [replace(t, observer=str(path.with_suffix(""))) for t in recording.trials]
+            recordings[number] = replace(recording, trials=trials)
+    return recordings
 
 
 def _names(recordings: Sequence[Recording]) -> str:
@@ -137,13 +150,14 @@ class _Gathered:
         unmarked = [trial for trial in trials if trial.clock == "tracker"]
         if not unmarked or self.options.time_offset is not None:
             return
-        if clip and (messages := own_messages(unmarked)):
+        messages = own_messages(unmarked)
+        if clip and messages:
             raise InputError(
                 f"{recording.name}: does not say which message marks the first frame; give "
                 f"--start-message one of {listing(messages)}, or pass --start-at-first-sample"
             )
         text = "no onset is marked, so the stimulus is taken to appear at a trial's first sample"
-        self.notes.append(Note(f"{text} (--start-message, --time-offset)", clip))
+        self.notes.append(Note(f"{text} (--start-message, --time-offset)", clip or bool(messages)))
 
     def _candidates(self, trial: Trial, px_per_degree: float | None) -> Events:
         """A trial's saccades, fixations or samples, whichever the stimulus calls for."""
@@ -195,6 +209,9 @@ class _Gathered:
             if count > len(events) / 4 and reason in ("past_end", "off_picture"):
                 text = f"{count} of {len(events)} points are {reason.replace('_', ' the ')}"
                 self.notes.append(Note(f"{self.stimulus.name}: {text}; check the options", True))
+        if len(events) >= 20 and max(events.x.max(), events.y.max()) <= min(100, width / 4):
+            text = "all gaze is within 100 pixels of the top-left corner; check --units"
+            self.notes.append(Note(f"{self.stimulus.name}: {text}", True))
         return keep
 
     def points(self) -> Points:

@@ -56,6 +56,8 @@ def read_gaze(path: Path | str, options: GazeOptions | None = None) -> Recording
 
 
 def _refuse_binary(path: Path) -> None:
+    if not path.is_file():
+        return
     with path.open("rb") as file:
         start = file.read(16)
     for magic, fault in _BINARY.items():

@@ -2,7 +2,6 @@
 
 import enum
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -76,8 +75,8 @@ class Events:
         return cls(table)
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Iterable[float]]) -> "Events":
-        table = np.array(list(rows), np.float64).reshape(-1, 6)
+    def from_rows(cls, rows: ArrayLike) -> "Events":
+        table = np.asarray(rows, np.float64).reshape(-1, 6)
         return cls(table[np.argsort(table[:, 0], kind="stable")])
 
     def __len__(self) -> int:
@@ -131,6 +130,7 @@ class Trial:
     samples: Samples | None = None
     fixations: Events | None = None
     saccades: Events | None = None
+    """Those that a blink spoiled have no position."""
     messages: tuple[Message, ...] = ()
     stimuli: tuple[str, ...] = ()
     """The names that the file gives to what was shown."""

@@ -61,7 +61,7 @@ def read_event_list(path: Path, observer: str, recording: Recording) -> None:
             EyeEvents(*(Events.from_rows(found[eye, kind]) for kind in list(_COLUMNS)[:3]))
             for eye in sorted({eye for eye, _ in found})[:2]
         ]
-        fixations, saccades = merge_eyes(eyes, recording.dropped)
+        fixations, saccades = merge_eyes(eyes)
         said = tuple(sorted(message for message in messages[trial] if np.isfinite(message.time)))
         marked = saccades if any(len(eye.saccades) for eye in eyes) else None
         recording.trials.append(Trial(observer, trial, None, fixations, marked, said))

@@ -1,6 +1,7 @@
 """A table's rows as arrays: times in seconds, positions with NaN where lost, and labels."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,8 @@ class Rows:
         if (place := self.layout.message_column) and place < len(columns.header.keys):
             self._keys.setdefault("message", columns.header.keys[place])
         self._all = self._table = read_columns(path, columns.header, set(self._keys.values()))
+        saying = ("message", "event") if self.layout.rows is None else ("message",)
+        self._says = next((role for role in saying if role in self), "")
         self._is_gaze = self._find_gaze()
         self._table = self._all.where(self._is_gaze)
         if not len(self._table):
@@ -66,24 +69,29 @@ class Rows:
         return values
 
     def _find_gaze(self) -> pl.Series:
-        gaze = pl.repeat(True, len(self), eager=True)
         if "kind" in self and self.layout.kinds:
             return self.text("kind").str.to_lowercase() == self.layout.kinds
-        for role in "message", "event" if self.layout.rows is None else "message":
-            if role in self:
-                placed = [self.text(eye + "x") != "" for eye in self.columns.positions]
-                sample = _no_message(self.text(role)) if role == "event" else self.text(role) == ""
-                gaze &= pl.select(pl.any_horizontal(sample, *placed)).to_series()
-        return gaze
+        if not self._says:
+            return pl.repeat(True, len(self), eager=True)
+        placed = [self.text(eye + "x") != "" for eye in self.columns.positions]
+        return pl.select(pl.any_horizontal(~self._has_message(), *placed)).to_series()
+
+    def _has_message(self) -> pl.Series:
+        """In a plain table, the words in `event` that are no labels are messages."""
+        texts = self._all.text(self._keys[self._says])
+        if self._says == "event":
+            return ~texts.str.contains(f"(?i)^({'|'.join(_LABELS)}|{_NO_LABEL}|\\d+)$")
+        return ~texts.is_in(["", ".", "0"])
 
     def messages(self) -> list[tuple[int, float, str]]:
         """Each message, after the number of the next row of gaze and its time."""
-        role = "event" if "message" not in self and self.layout.rows is None else "message"
-        if role not in self or "time" not in self:
+        if not self._says or "time" not in self:
             return []
-        texts = self._all.text(self._keys[role])
-        has = ~(_no_message(texts) if role == "event" else texts.is_in(["", ".", "0"]))
-        has &= ~self._is_gaze if self.layout.message_column else True
+        texts, has = self._all.text(self._keys[self._says]), self._has_message()
+        if self.layout.message_column:
+            has &= ~self._is_gaze
+        else:  # Some programs repeat a message in every row until the next.
+            has &= texts.ne_missing(texts.shift()) | ~self._is_gaze
         table = self._all.where(has)
         texts = texts.filter(has).str.strip_prefix("# Message: ")
         if "detail" in self:
@@ -108,7 +116,7 @@ class Rows:
         if role == "duration" and layout.duration_unit:
             return layout.duration_unit
         if role == "duration" and not layout.time_unit:
-            likely = likely_time_unit(self.numbers(role), of_events=True)
+            likely = likely_time_unit(self.numbers(role), "fixations")
             if likely or "time" not in self:
                 return likely or self._options.time_unit or "ms"
         if role != "time" and "time" in self:
@@ -127,7 +135,8 @@ class Rows:
         if "from_x" in self:
             spans = spans * 10  # A saccade lasts about a tenth as long as a fixation.
         if not unit and not column.unit:
-            unit = likely_time_unit(spans, of_events="end" in self or "duration" in self)
+            lasting = "end" in self or "duration" in self
+            unit = likely_time_unit(spans, "fixations" if lasting else self.layout.rows)
         if not unit:
             raise InputError(
                 f"{self._table.path}: the unit of column {column.key!r} is unclear; give "
@@ -163,13 +172,15 @@ class Rows:
             valid &= np.any([self._valid(side) for side in sides], axis=0)
         return valid
 
-    def gaze(self, time: Floats, *, zero_is_lost: bool) -> Samples:
+    def gaze(self, time: Floats, lost_codes: Sequence[float]) -> Samples:
         """The position in each row: the mean of the eyes that were seen."""
         eyes = []
         for eye in self.columns.positions:
             x, y = self.numbers(eye + "x"), self.numbers(eye + "y")
             lost = ~self._valid(eye) | (np.maximum(np.abs(x), np.abs(y)) >= self.layout.overflow)
-            x[lost | (zero_is_lost & (x == 0) & (y == 0))] = np.nan
+            coded = np.flatnonzero(x == y)
+            x[coded[np.isin(x[coded], lost_codes)]] = np.nan
+            x[lost] = np.nan
             eyes.append((x, y))
         return mean_of_eyes(time, eyes)
 
@@ -186,6 +197,13 @@ class Rows:
                 "degrees; choose other columns with --columns, or give --units"
             )
         return units
+
+    def right_eye(self) -> Flags | None:
+        """Which rows are of the right eye, if each eye has rows of its own."""
+        if "eye" not in self:
+            return None
+        right = self.text("eye").str.contains("(?i)^(r|1$)").to_numpy()
+        return right if right.any() and not right.all() else None
 
     def labels(self) -> Labels | None:
         """The tracker's label of each row, if the table has any."""
@@ -205,8 +223,3 @@ class Rows:
             return int(self.layout.codes.get(word.partition(".")[0], Label.OTHER))
         labels = (label for name, label in _LABELS.items() if re.fullmatch(name, word, re.I))
         return int(next(labels, Label.OTHER))
-
-
-def _no_message(words: pl.Series) -> pl.Series:
-    """Which cells of a plain table's `event` column are labels; the others are messages."""
-    return words.str.contains(f"(?i)^({'|'.join(_LABELS)}|{_NO_LABEL}|\\d+)$")

@@ -100,5 +100,5 @@ def _sample_rows(trial: Trial, samples: Samples) -> Iterator[Row]:
 
 def _saccade_rows(trial: Trial) -> Iterator[Row]:
     if trial.saccades:
-        for row in np.round(trial.saccades.table[trial.saccades.seen], 6).tolist():
+        for row in np.round(trial.saccades.table, 6).tolist():
             yield trial.observer, trial.name, *row

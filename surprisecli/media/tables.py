@@ -43,6 +43,8 @@ def text_chunks(path: Path, size: int = _CHUNK) -> Generator[str, None, None]:
     too_large = f"{path}: holds over {MAX_TEXT_BYTES >> 30} GiB of text; split it into parts"
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(too_large)
+    if not path.is_file():
+        raise InputError(f"{path}: is a folder or a pipe; name a file")
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as raw:
             encoding = json.detect_encoding(raw.peek(4)[:4])
