@@ -49,8 +49,9 @@ def table(tmp_path):
 def write_clip(path, frames, rate=25):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("ffv1", rate=rate)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = "bgr0"
+        codec = stream.codec_context
+        codec.height, codec.width = frames[0].shape[:2]
+        codec.pix_fmt = "bgr0"
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())

@@ -82,7 +82,7 @@ def _gabor_amplitudes(lightness: NDArray[Any]) -> list[Map]:
     _, even, odd = _gabor_taps(math.sqrt(0.5))
     cc, cs, sc, ss = (filtered(across, down) for across in (even, odd) for down in (even, odd))
     pairs += [(cc - ss, sc + cs), (cc + ss, sc - cs)]
-    return [np.sqrt(real * real + imaginary * imaginary) for real, imaginary in pairs]
+    return [np.asarray(cv2.magnitude(real, imaginary), np.float32) for real, imaginary in pairs]
 
 
 @functools.cache
