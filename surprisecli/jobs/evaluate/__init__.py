@@ -1,0 +1,1 @@
+"""`surprise evaluate`: pair the files, read all gaze, score each stimulus, and write the result."""

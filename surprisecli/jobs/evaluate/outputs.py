@@ -1,0 +1,28 @@
+"""Writing the result as JSON, CSV, histograms and a report."""
+
+import json
+from pathlib import Path
+
+from surprisecli.jobs.evaluate.rounds import Evaluation
+from surprisecli.jobs.evaluate.tables import Json, write_points
+
+
+def as_json(result: Json) -> str:
+    """Strict JSON: what is not defined is null."""
+    return json.dumps(result, indent=2, allow_nan=False)
+
+
+def write_output(path: Path, result: Json, evaluation: Evaluation) -> None:
+    """Write the format that the path's suffix names."""
+    if path.suffix == ".json":
+        path.write_text(as_json(result) + "\n", encoding="utf-8")
+    elif path.suffix == ".csv":
+        write_points(path, evaluation.scores)
+    elif path.suffix == ".html":
+        from surprisecli.jobs.evaluate.report import report
+
+        path.write_text(report(result, evaluation.thumbnails), encoding="utf-8", errors="replace")
+    else:
+        from surprisecli.drawing.scores import histograms
+
+        histograms(result).savefig(path)

@@ -1,0 +1,122 @@
+"""Which gaze files and which maps belong to each stimulus."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from surprisecli.errors import CallError, InputError
+from surprisecli.gaze.options import GAZE_SUFFIXES
+from surprisecli.media.kinds import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+
+MAP_SUFFIXES = (".npz", ".npy", ".mkv", *sorted((VIDEO_SUFFIXES | IMAGE_SUFFIXES) - {".mkv"}))
+"""Where a stimulus has maps in several formats, the first of these is the most exact."""
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A stimulus, with the gaze files that are its own."""
+
+    path: Path
+    name: str
+    """In the results: its path within the folder."""
+    gaze: tuple[Path, ...] = ()
+    fault: str | None = None
+    """Why it cannot be scored."""
+
+    @property
+    def is_still(self) -> bool:
+        """Whether it is an image, as opposed to a clip or a numbered sequence."""
+        numbered = "%" in self.path.name and not self.path.exists()
+        return self.path.suffix.lower() in IMAGE_SUFFIXES and not numbered
+
+
+def stem_of(path: Path) -> str:
+    """What a stimulus and its gaze file have in common."""
+    return Path(path.name.casefold().removesuffix(".gz")).stem
+
+
+def _some(names: Sequence[object]) -> str:
+    return ", ".join(map(str, names[:3])) + (f" and {len(names) - 3} more" if names[3:] else "")
+
+
+def pair_folder(folder: Path, files: Collection[Path]) -> list[Item]:
+    """The stimuli among a folder's files. `clip.csv`, or all in `clip/`, belong to `clip.mp4`."""
+    stimuli, beside, inside = defaultdict(list), defaultdict(list), defaultdict(list)
+    for path in files:
+        if path.suffix.lower() in GAZE_SUFFIXES:
+            beside[path.parent, stem_of(path)].append(path)
+            inside[path.parent.parent, path.parent.name.casefold()].append(path)
+        else:
+            stimuli[path.parent, stem_of(path)].append(path)
+    items = [
+        _item(folder, path, beside[key], inside[key], paths)
+        for key, paths in stimuli.items()
+        for path in paths
+    ]
+    paired = one_kind([item for item in items if item.gaze])
+    if not paired:
+        raise InputError(
+            f"{folder}: holds no stimulus with a gaze file of the same name, as in clip.mp4 and "
+            "clip.csv; name the gaze files after the folder"
+        )
+    still = paired[0].is_still
+    if alone := [item.name for item in items if not item.gaze and item.is_still == still]:
+        _log.warning("left out for want of a gaze file: %s", _some(alone))
+    used = {path for item in items for path in item.gaze}
+    tables = (path for paths in beside.values() for path in paths if path.suffix.lower() != ".txt")
+    if unused := [path for path in tables if path not in used]:
+        _log.warning("left out, as gaze for no stimulus: %s", _some(unused))
+    return paired
+
+
+def _item(
+    folder: Path, path: Path, beside: list[Path], inside: list[Path], namesakes: list[Path]
+) -> Item:
+    name = path.relative_to(folder).as_posix()
+    gaze = [file for file in beside if file.suffix.lower() == ".csv"] or beside
+    still = path.suffix.lower() in IMAGE_SUFFIXES
+    rivals = [other for other in namesakes if (other.suffix.lower() in IMAGE_SUFFIXES) == still]
+    unclear = gaze if gaze[1:] else rivals if rivals[1:] else None
+    fault = unclear and f"{path}: {_some([p.name for p in unclear])} share a name; move all but one"
+    return Item(path, name, tuple(gaze or inside), fault or None)
+
+
+def one_kind(items: list[Item]) -> list[Item]:
+    """The clips, if there are any: one mean over clips and stills would mean nothing."""
+    clips = [item for item in items if not item.is_still]
+    if clips and (stills := [item.name for item in items if item.is_still]):
+        _log.warning("left out, as stills among clips: %s", _some(stills))
+    return clips or items
+
+
+def name_maps(values: Iterable[str], taken: Collection[str]) -> dict[str, str]:
+    """Each `--maps` value by its name, which is "maps", its path, or what comes before `=`."""
+    values, named = list(values), dict[str, str]()
+    for value in values:
+        name, equals, path = value.partition("=")
+        if not (name and equals) or Path(value).exists() or "/" in name:
+            name, path = value if values[1:] else "maps", value
+        if name in named or name in taken:
+            raise CallError(f"--maps {value}: the name {name} is taken; write another as NAME=PATH")
+        if "{" not in path and not Path(path).exists():
+            raise InputError(f"{path}: no such file or folder; check the path after --maps")
+        named[name] = path
+    return named
+
+
+def find_maps(place: Path, item: Item, *, alone: bool) -> Path:
+    """A stimulus's maps: the file itself, or what a folder has under the stimulus's name."""
+    if not place.is_dir():
+        return place
+    for base in dict.fromkeys([(place / item.name).with_suffix(""), place / item.path.stem]):
+        files = [Path(f"{base}{s}") for suffix in MAP_SUFFIXES for s in (suffix, suffix.upper())]
+        for path in (*files, base):
+            if path.exists() and not path.samefile(item.path):
+                return path
+    if alone and not item.is_still:
+        return place  # An image for each frame.
+    raise InputError(f"{place}: has no maps named {item.path.stem}; name them after the stimulus")

@@ -1,0 +1,114 @@
+"""One stimulus's scores, and the paper's KL distance between histograms."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surprisecli.scoring.gaze import Floats, Gaze, Integers
+
+BINS, DRAWS = 10, 100
+POINT_COLUMNS = ("value", "disc", "auc", "sauc", "nss")
+
+
+class Metric(NamedTuple):
+    """What a metric is called, what random gaze scores on it, and its range."""
+
+    title: str
+    chance: float | None
+    least: float
+    most: float
+
+
+METRICS = {
+    "kl": Metric("KL", 0, 0, np.inf),
+    "auc": Metric("AUC", 0.5, 0, 1),
+    "sauc": Metric("sAUC", 0.5, 0, 1),
+    "nss": Metric("NSS", 0, -np.inf, np.inf),
+    "cc": Metric("CC", 0, -1, 1),
+    "one_minus_hausdorff": Metric("1-Hausdorff", None, 0, 1),
+    "overlap": Metric("overlap", None, 0, 1),
+}
+"""The last three are for stills."""
+
+
+class Measured(NamedTuple):
+    """One metric of each model on one stimulus. It is NaN where it is not defined."""
+
+    whole: Floats
+    """(models,), from all points."""
+    alone: Floats
+    """(groups, models), from each group's points."""
+    without: Floats
+    """(groups, models), from all points but each group's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """How some models did on one stimulus. `summarize` makes a result of several.
+
+    The points fall into groups for resampling: the observers, or ten parts of a lone observer.
+    """
+
+    models: tuple[str, ...]
+    gaze: Gaze
+    """The points that were scored."""
+    frame: Integers
+    """The frame that each point was scored on."""
+    points: NDArray[np.float32]
+    """(models, `POINT_COLUMNS`, points)."""
+    metrics: dict[str, Measured]
+    observers: dict[str, int]
+    """Each observer's number of points. If there are several, these are the groups, in order."""
+    human: Integers
+    """(models, bins): the histogram of the disc samples."""
+    random: Integers
+    """(models, draws, bins): those of the random points."""
+    frames: int
+    frames_with_gaze: int
+    flat_frames: dict[str, int]
+    """For each model, the frames with gaze in which its map was flat."""
+
+
+def histogram_kl(first: NDArray[Any], second: NDArray[Any]) -> Floats:
+    """The mean of KL(p || q) and KL(q || p) in nats, along the last axis of two sets of counts.
+
+    Each bin gains half a count, which keeps the distance finite.
+    """
+    p, q = ((c + 0.5) / (c + 0.5).sum(axis=-1, keepdims=True) for c in (first, second))
+    return ((p - q) * np.log(p / q)).sum(axis=-1) / 2
+
+
+def kl_draws(human: NDArray[Any], random: NDArray[Any]) -> Floats:
+    """The paper's score in each random draw, as (models, draws)."""
+    return histogram_kl(human[:, None], random)
+
+
+def unbiased_kl(human: NDArray[Any], random: NDArray[Any]) -> Floats:
+    """The paper's score, less what as many random points score: the distance between draws."""
+    bias = histogram_kl(random, np.roll(random, 1, axis=1))
+    return (kl_draws(human, random) - bias).mean(axis=1)
+
+
+def measure_kl(human: NDArray[Any], random: NDArray[Any]) -> Measured:
+    """The KL metric, from histograms whose first axis is the group."""
+    all_human, all_random = human.sum(axis=0), random.sum(axis=0)
+    groups = list(zip(human, random, strict=True))
+    return Measured(
+        unbiased_kl(all_human, all_random),
+        np.array([unbiased_kl(*own) for own in groups]),
+        np.array([unbiased_kl(all_human - h, all_random - r) for h, r in groups]),
+    )
+
+
+def measure_mean(values: NDArray[Any], groups: Integers, count: int) -> Measured:
+    """The mean of (models, items) values, of which each item is in one of `count` groups."""
+    known = ~np.isnan(values)
+    sums, sizes = (
+        np.array([np.bincount(groups, row, count) for row in table], np.float64).T
+        for table in (np.where(known, values, 0), known)
+    )
+    total, size = sums.sum(axis=0), sizes.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return Measured(total / size, sums / sizes, (total - sums) / (size - sizes))
