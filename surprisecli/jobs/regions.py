@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from surprisecli.batch.task import Row, Task
 from surprisecli.drawing.regions import draw_matches, draw_regions
 from surprisecli.drawing.views import Picture
-from surprisecli.errors import InputError
 from surprisecli.media.images import read_image, write_image
 from surprisecli.media.oxford import write_regions
 from surprisecli.models.regions import Measure, Regions, detect_regions
+
+_LEAST_LEAD = 0.05  # Over chance. A homography that maps the wrong way stays below it.
 
 _log = logging.getLogger(__name__)
 
@@ -37,10 +38,7 @@ class RegionsJob:
     def detect(self, path: Path, name: str) -> tuple[Picture, Regions]:
         """Read an image and find its regions."""
         picture = read_image(path, name=name)
-        try:
-            found = detect_regions(picture, measure=self.measure, count=self.count)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
+        found = detect_regions(picture, measure=self.measure, count=self.count)
         if not found:
             _log.info("%s: has no regions; it is flat or tiny", name)
         return picture, found
@@ -68,7 +66,7 @@ class RepeatabilityJob:
         score = repeatability(
             *circles, self.homography, shape=picture.shape, other_shape=other_picture.shape
         )
-        if found and other and not score.repeatability > 1.5 * score.chance:
+        if found and other and not score.repeatability > score.chance + _LEAST_LEAD:
             _log.warning(
                 "%s: scores about as chance does; check that the homography maps it to %s",
                 task.name,

@@ -20,6 +20,7 @@ NORMAL_RADIUS = 30.0
 """Each pair is compared at the size that gives the first region this radius, in pixels."""
 CHANCE_SHIFT = 25.0
 """How far, in x and in y, the second image's regions are moved to find the level of chance."""
+_REACH = 16.0  # Pixels between centers. At 15, the best ellipse has an overlap error of 40.4%.
 _CHORDS = 48
 
 
@@ -94,14 +95,12 @@ def _inside(points: Floats, shape: tuple[int, ...]) -> NDArray[np.intp]:
 
 def _match(circles: Floats, centers: Floats, axes: Floats) -> NDArray[np.intp]:
     """Pair circles with ellipses, the closest overlap first, using each at most once."""
-    # An ellipse whose center is outside the circle has at most half of its area inside.
-    near = KDTree(circles[:, :2]).sparse_distance_matrix(
-        KDTree(centers), NORMAL_RADIUS, output_type="ndarray"
-    )
+    # Search a box in place and size. Its third side spans the ratios of area that can match.
+    stretch = _REACH / -math.log(1 - MAX_OVERLAP_ERROR)
+    own = np.column_stack([circles[:, :2], stretch * 2 * np.log(circles[:, 2])])
+    other = np.column_stack([centers, stretch * np.linalg.slogdet(axes)[1]])
+    near = KDTree(own).sparse_distance_matrix(KDTree(other), _REACH, np.inf, output_type="ndarray")
     i, j = near["i"], near["j"]
-    areas = np.abs(np.linalg.det(axes))[j] / circles[i, 2] ** 2
-    alike = (areas > 1 - MAX_OVERLAP_ERROR) & (areas < 1 / (1 - MAX_OVERLAP_ERROR))
-    i, j = i[alike], j[alike]
     offsets = (centers[j] - circles[i, :2]) / NORMAL_RADIUS
     errors = _overlap_errors(offsets, axes[j] / circles[i, 2, None, None])
     best = np.argsort(errors, kind="stable")[: np.sum(errors < MAX_OVERLAP_ERROR)]

@@ -15,16 +15,15 @@ from surprisecli.models.regions import peaks, windows
 
 Measure = Literal["surprise", "entropy"]
 
-MAX_PIXELS = 210_000_000
-"""The largest image. The largest phone cameras give 200 million pixels."""
 RADIUS_PER_SIGMA = 1.6
 """A plain disc is most surprising in a window whose sigma is its radius over this."""
 FULL_RADIUS = 20.0
-"""A circle's score grows with its radius up to this many pixels."""
+RADIUS_POWER = 0.75
+"""A circle's score grows with this power of its radius, up to `FULL_RADIUS` pixels."""
 
 _GROWTH = 2 ** (1 / 3)
 _FIRST_SIGMA = 0.8  # In steps of the grid, which start at 2 pixels.
-_LAST_SIGMA = 5.0  # A wider window moves to a grid with twice the step.
+_LAST_SIGMA = 8.0  # A wider window moves to a grid with twice the step.
 _LEAST_SIDE = 8  # Pixels. Smaller images hold no window.
 _LEAST = {"surprise": 5e-5, "entropy": 5e-2}  # The S * W of a disc 2 gray levels off its ground.
 
@@ -62,7 +61,7 @@ def detect_regions(
         W = sum(abs(Q - P))
 
     A region lies on a crest of S, at a peak of S * W over scale.
-    Its score is S * W * min(radius, 20).
+    Its score is S * W * min(radius, 20)^0.75.
     """
     if measure not in _LEAST:
         raise InputError(f"measure is {measure!r}; give 'surprise' or 'entropy'")
@@ -72,22 +71,18 @@ def detect_regions(
     found = np.concatenate([np.empty((0, 4), np.float32), *_candidates(gray, measure)])
     x, y, radius, product = found.T
     inside = (x >= 0) & (x <= gray.shape[1] - 1) & (y >= 0) & (y <= gray.shape[0] - 1)
-    scores = product * np.minimum(radius, FULL_RADIUS)
+    scores = product * np.minimum(radius, FULL_RADIUS) ** RADIUS_POWER
     order = np.flatnonzero(inside)[np.argsort(-scores[inside])]
     kept = peaks.suppress(found, order, count=count)
     return Regions(found[kept, :3], scores[kept])
 
 
 def _gray(image: NDArray[np.uint8]) -> NDArray:
-    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
+    gray_or_rgb = image.ndim >= 2 and image.shape[2:] in ((), (3,))
+    if image.dtype != np.uint8 or not gray_or_rgb or not image.size:
         raise InputError(
             f"the image is {image.dtype} of shape {image.shape}; "
             "give uint8 of shape (height, width) or (height, width, 3)"
-        )
-    if not 0 < image.shape[0] * image.shape[1] <= MAX_PIXELS:
-        raise InputError(
-            f"the image has {image.shape[1]}x{image.shape[0]} pixels; "
-            f"give one of 1 pixel to {MAX_PIXELS // 10**6} megapixels"
         )
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 

@@ -11,7 +11,7 @@ from surprisecli.models.vector_math import log
 Floats = NDArray[np.float32]
 f32 = np.float32
 
-MAX_OVERLAP = 0.35
+MAX_OVERLAP = 0.45
 """A circle is dropped if its intersection over union with a stronger one is above this."""
 _CELL = 32  # The side in pixels of the squares under which kept circles are filed.
 
