@@ -38,8 +38,11 @@ def histograms(result: dict[str, Any]) -> Figure:
         for kind, width, color in ("random", 0.9, _RANDOM), ("human", 0.35, _HUMAN):
             heights = percent * np.array(found[kind])
             panel.bar(centers, heights, width / BINS, color=color, label=kind)
-        distance = f"pooled KL {found['kl']:.3f} \N{PLUS-MINUS SIGN} {found['sd']:.3f}"
-        panel.set_title(f"{_label(model)}\n{distance}", fontsize=10, parse_math=False)
+        kl = result["models"][model]["kl"]
+        interval = "" if kl["low"] is None else " [{low:.3f}, {high:.3f}]".format_map(kl)
+        panel.set_title(
+            f"{_label(model)}\nKL {kl['value']:.3f}{interval}", fontsize=10, parse_math=False
+        )
         panel.set(xlim=(0, 1), xticks=(0, 0.5, 1), xticklabels=("0", "0.5", "1"))
     panels[0].set_ylabel(f"% of {result['n_saccades']:,} {result.get('points', 'points')}")
     panels[0].legend(frameon=False, reverse=True)

@@ -217,7 +217,7 @@ def _read_picture(path: Path) -> Map:
 def _decode(video: Clip, frame: Frame) -> Map:
     layout = frame.data.format
     if layout.name.startswith("gray") and layout.components[0].bits > 8:
-        return frame.data.to_ndarray(format="gray16le") / np.float32(65535)
+        return np.divide(frame.data.to_ndarray(format="gray16le"), 65535, dtype=np.float32)
     return from_colors(video.picture(frame), video.name)
 
 

@@ -10,7 +10,7 @@ from surprisecli.errors import InputError
 from surprisecli.scoring import sampling
 from surprisecli.scoring.gaze import Gaze, GazePool, Integers
 from surprisecli.scoring.sampling import Map, Places
-from surprisecli.scoring.scores import BINS, DRAWS, POINT_COLUMNS, Scores, measure_kl, measure_mean
+from surprisecli.scoring.scores import BINS, DRAWS, POINT_COLUMNS, Scores, measure_mean
 
 _CONTROLS_IN_A_FRAME, _CONTROLS_IN_A_STILL, _CONTROLS_FOR_A_POINT = 1 << 10, 1 << 14, 4
 _PLASTIC = 1.324717957244746  # Steps of its inverse powers cover a square evenly.
@@ -125,9 +125,9 @@ class Scorer:
         random, size = self._random.swapaxes(0, 1)[present], len(present)
         slots = (groups * BINS + bins for bins in _bins(points[:, 1]))
         human = np.stack([np.bincount(s, None, size * BINS).reshape(size, BINS) for s in slots], 1)
-        metrics = {"kl": measure_kl(human, random)}
-        for column, name in enumerate(POINT_COLUMNS[2:], 2):
-            metrics[name] = measure_mean(points[:, column], groups, size)
+        histograms = np.concatenate([human[:, :, None].astype(np.int32), random], axis=2)
+        means = enumerate(POINT_COLUMNS[2:], 2)
+        metrics = {name: measure_mean(points[:, column], groups, size) for column, name in means}
         if self._still is not None:
             from surprisecli.scoring.stills import measure_still  # Clips do without OpenCV.
 
@@ -140,8 +140,7 @@ class Scorer:
             points=points,
             metrics=metrics,
             observers={name: n for name, n in zip(gaze.observers, counts, strict=False) if n},
-            human=human.sum(axis=0),
-            random=random.sum(axis=0),
+            histograms=histograms.astype(np.min_scalar_type(histograms.max())),
             frames=self._frames,
             frames_with_gaze=self._frames_with_gaze,
             flat_frames=self._flat,

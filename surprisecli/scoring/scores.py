@@ -1,5 +1,6 @@
 """One stimulus's scores, and the paper's KL distance between histograms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from surprisecli.scoring.gaze import Floats, Gaze, Integers
 
 BINS, DRAWS = 10, 100
 POINT_COLUMNS = ("value", "disc", "auc", "sauc", "nss")
+
+Counts = NDArray[Any]
+"""Histograms of disc samples, as (models, 1 + draws, bins): human first, then each random draw."""
 
 
 class Metric(NamedTuple):
@@ -59,12 +63,11 @@ class Scores:
     points: NDArray[np.float32]
     """(models, `POINT_COLUMNS`, points)."""
     metrics: dict[str, Measured]
+    """All but KL, which follows from the histograms."""
     observers: dict[str, int]
     """Each observer's number of points. If there are several, these are the groups, in order."""
-    human: Integers
-    """(models, bins): the histogram of the disc samples."""
-    random: Integers
-    """(models, draws, bins): those of the random points."""
+    histograms: Counts
+    """For each group."""
     frames: int
     frames_with_gaze: int
     flat_frames: dict[str, int]
@@ -80,26 +83,26 @@ def histogram_kl(first: NDArray[Any], second: NDArray[Any]) -> Floats:
     return ((p - q) * np.log(p / q)).sum(axis=-1) / 2
 
 
-def kl_draws(human: NDArray[Any], random: NDArray[Any]) -> Floats:
+def kl_draws(counts: Counts) -> Floats:
     """The paper's score in each random draw, as (models, draws)."""
-    return histogram_kl(human[:, None], random)
+    return histogram_kl(counts[:, :1], counts[:, 1:])
 
 
-def unbiased_kl(human: NDArray[Any], random: NDArray[Any]) -> Floats:
+def unbiased_kl(counts: Counts) -> Floats:
     """The paper's score, less what as many random points score: the distance between draws."""
-    bias = histogram_kl(random, np.roll(random, 1, axis=1))
-    return (kl_draws(human, random) - bias).mean(axis=1)
+    random = counts[:, 1:]
+    return (kl_draws(counts) - histogram_kl(random, np.roll(random, 1, axis=1))).mean(axis=1)
 
 
-def measure_kl(human: NDArray[Any], random: NDArray[Any]) -> Measured:
-    """The KL metric, from histograms whose first axis is the group."""
-    all_human, all_random = human.sum(axis=0), random.sum(axis=0)
-    groups = list(zip(human, random, strict=True))
-    return Measured(
-        unbiased_kl(all_human, all_random),
-        np.array([unbiased_kl(*own) for own in groups]),
-        np.array([unbiased_kl(all_human - h, all_random - r) for h, r in groups]),
-    )
+def pool(parts: Sequence[Counts] | Counts) -> Counts:
+    """The sum of several histograms."""
+    return sum(parts, np.zeros(parts[0].shape, np.int64))
+
+
+def pooled_kl(parts: Sequence[Counts] | Counts) -> tuple[Floats, Floats]:
+    """The unbiased KL of all parts together, and without each of them in turn."""
+    total = pool(parts)
+    return unbiased_kl(total), np.array([unbiased_kl(total - part) for part in parts])
 
 
 def measure_mean(values: NDArray[Any], groups: Integers, count: int) -> Measured:

@@ -9,10 +9,21 @@ import numpy as np
 
 from surprisecli.errors import InputError
 from surprisecli.scoring.gaze import DISC_DEGREES, Floats
-from surprisecli.scoring.intervals import CONFIDENCE, Estimate, holm, jackknife, mean, means_without
-from surprisecli.scoring.scores import BINS, DRAWS, METRICS, Scores, kl_draws
+from surprisecli.scoring.intervals import CONFIDENCE, holm, jackknife, mean, means_without
+from surprisecli.scoring.scores import (
+    BINS,
+    DRAWS,
+    METRICS,
+    Counts,
+    Scores,
+    kl_draws,
+    pool,
+    pooled_kl,
+)
 
 Json = dict[str, Any]
+Resampled = tuple[Floats, Floats]
+"""Each model's value, and the same without each unit in turn."""
 
 _ENOUGH_STIMULI = 5
 
@@ -20,32 +31,30 @@ _ENOUGH_STIMULI = 5
 def summarize(scores: Mapping[str, Scores], *, resample: str | None = None) -> Json:
     """The result that `evaluate --json` prints, from the scores of each named stimulus.
 
+    KL pools all points, as in the paper; the other metrics are means over stimuli.
     Intervals come from resampling "stimuli" or "observers". The default is stimuli, unless there
     are under five and the observers are more. What is not defined is None.
     """
     stimuli = list(scores.values())
     if len({(s.models, tuple(s.metrics)) for s in stimuli}) != 1:
         raise InputError("give the scores of the same models, on clips alone or on stills alone")
-    models, metrics = stimuli[0].models, list(stimuli[0].metrics)
+    models = stimuli[0].models
     observers: Counter[str] = Counter()
     for stimulus in stimuli:
         observers.update(stimulus.observers)
     unit = resampling_unit(resample, len(stimuli), len(observers))
-    values = {m: np.array([s.metrics[m].whole for s in stimuli]) for m in metrics}
-    without = {m: _without(unit, stimuli, m, values[m], list(observers)) for m in metrics}
-    overall = _by_model(models, {m: jackknife(mean(values[m]), without[m]) for m in metrics})
-    _add_uncorrected(overall, stimuli)
+    parts = _histograms_by(unit, stimuli)
+    found = {"kl": pooled_kl(parts)}
+    found |= {name: _mean_by(unit, stimuli, name, list(observers)) for name in stimuli[0].metrics}
     return {
         "n_stimuli": len(stimuli),
         "n_saccades": observers.total(),
         "n_observers": len(observers),
-        "models": overall,
-        "comparisons": [
-            row for m in metrics for row in _compare(models, m, mean(values[m]), without[m])
-        ],
+        "models": _by_model(models, found),
+        "comparisons": [row for name in found for row in _compare(models, name, *found[name])],
         "stimuli": [_stimulus(name, stimulus) for name, stimulus in scores.items()],
         "observers": _observers(stimuli, observers),
-        "histograms": _histograms(stimuli),
+        "histograms": _histograms(models, pool(parts)),
         "settings": {
             "resample": unit,
             "confidence": CONFIDENCE,
@@ -71,14 +80,32 @@ def resampling_unit(asked: str | None, stimuli: int, observers: int) -> str:
     return asked
 
 
-def _without(
-    unit: str, stimuli: Sequence[Scores], metric: str, values: Floats, observers: list[str]
-) -> Floats:
-    """The mean over stimuli without each unit in turn, as (units, models)."""
+def _histograms_by(unit: str, stimuli: Sequence[Scores]) -> Sequence[Counts]:
+    """The histograms of each unit."""
     if unit == "stimuli":
-        return means_without(values)
+        return [pool(stimulus.histograms) for stimulus in stimuli]
+    if unit == "observers":
+        return [pool(parts) for parts in _observer_histograms(stimuli).values()]
+    return list(stimuli[0].histograms)
+
+
+def _observer_histograms(stimuli: Sequence[Scores]) -> dict[str, list[Counts]]:
+    """Each observer's histograms on each stimulus."""
+    own = defaultdict(list)
+    for stimulus in stimuli:
+        groups = stimulus.histograms if len(stimulus.observers) > 1 else [pool(stimulus.histograms)]
+        for name, counts in zip(stimulus.observers, groups, strict=True):
+            own[name].append(counts)
+    return own
+
+
+def _mean_by(unit: str, stimuli: Sequence[Scores], metric: str, observers: list[str]) -> Resampled:
+    """A metric's mean over stimuli."""
+    values = np.array([stimulus.metrics[metric].whole for stimulus in stimuli])
+    if unit == "stimuli":
+        return mean(values), means_without(values)
     if unit != "observers":
-        return stimuli[0].metrics[metric].without
+        return values[0], stimuli[0].metrics[metric].without
     place = {name: row for row, name in enumerate(observers)}
     sums = np.tile(np.nansum(values, axis=0), (len(observers), 1))
     counts = np.tile(np.count_nonzero(~np.isnan(values), axis=0), (len(observers), 1))
@@ -87,7 +114,7 @@ def _without(
         rest = stimulus.metrics[metric].without if rows[1:] else np.full_like(whole, np.nan)
         sums[rows] += np.nan_to_num(rest) - np.nan_to_num(whole)
         counts[rows] -= np.isnan(rest) & ~np.isnan(whole)
-    return sums / np.where(counts, counts, np.nan)
+    return mean(values), sums / np.where(counts, counts, np.nan)
 
 
 def _numbers(values: Floats) -> list[float | None]:
@@ -99,11 +126,11 @@ def _rows(columns: Mapping[str, Floats]) -> list[Json]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
-def _by_model(models: Sequence[str], estimates: Mapping[str, Estimate]) -> dict[str, Json]:
+def _by_model(models: Sequence[str], found: Mapping[str, Resampled]) -> dict[str, Json]:
     """Each model's metrics, with their intervals and their tests against chance."""
     result: dict[str, Json] = {model: {} for model in models}
-    for name, estimate in estimates.items():
-        metric = METRICS[name]
+    for name, resampled in found.items():
+        metric, estimate = METRICS[name], jackknife(*resampled)
         ends = np.clip([estimate.value, *estimate.interval()], metric.least, metric.most)
         columns = dict(zip(("value", "low", "high"), ends, strict=True))
         if (chance := metric.chance) is not None:
@@ -112,12 +139,6 @@ def _by_model(models: Sequence[str], estimates: Mapping[str, Estimate]) -> dict[
         for model, row in zip(models, _rows(columns), strict=True):
             result[model][name] = row
     return result
-
-
-def _add_uncorrected(models: dict[str, Json], stimuli: Sequence[Scores]) -> None:
-    raw = np.mean([kl_draws(s.human, s.random).mean(axis=1) for s in stimuli], axis=0)
-    for metrics, value in zip(models.values(), _numbers(raw), strict=True):
-        metrics["kl"]["uncorrected"] = value
 
 
 def _compare(models: Sequence[str], metric: str, values: Floats, without: Floats) -> list[Json]:
@@ -135,9 +156,8 @@ def _compare(models: Sequence[str], metric: str, values: Floats, without: Floats
 
 
 def _stimulus(name: str, scores: Scores) -> Json:
-    estimates = {metric: jackknife(m.whole, m.without) for metric, m in scores.metrics.items()}
-    models = _by_model(scores.models, estimates)
-    _add_uncorrected(models, [scores])
+    found = {"kl": pooled_kl(scores.histograms)}
+    found |= {metric: (m.whole, m.without) for metric, m in scores.metrics.items()}
     return {
         "name": name,
         "size": list(scores.gaze.size),
@@ -148,38 +168,37 @@ def _stimulus(name: str, scores: Scores) -> Json:
         "flat_frames": scores.flat_frames,
         "disc_radius": round(scores.gaze.radius, 2),
         "px_per_degree": scores.gaze.px_per_degree,
-        "models": models,
+        "models": _by_model(scores.models, found),
     }
 
 
 def _observers(stimuli: Sequence[Scores], counts: Mapping[str, int]) -> list[Json]:
-    """Each observer's means over stimuli, with intervals from resampling those."""
+    """Each observer's scores, with intervals from resampling the stimuli."""
     own = defaultdict(list)
     for stimulus in stimuli:
         lone = len(stimulus.observers) == 1
         table = np.stack([m.whole[None] if lone else m.alone for m in stimulus.metrics.values()], 1)
         for name, row in zip(stimulus.observers, table, strict=True):
             own[name].append(row)
-    result = []
+    result, histograms = [], _observer_histograms(stimuli)
     for name, rows in own.items():
-        values = np.array(rows)
-        estimates = map(Estimate, *jackknife(mean(values), means_without(values)))
-        models = _by_model(stimuli[0].models, dict(zip(stimuli[0].metrics, estimates, strict=True)))
+        found = {"kl": pooled_kl(histograms[name])}
+        for metric, values in zip(stimuli[0].metrics, np.stack(rows, 1), strict=True):
+            found[metric] = mean(values), means_without(values)
+        models = _by_model(stimuli[0].models, found)
         result.append(
             {"name": name, "n_saccades": counts[name], "n_stimuli": len(rows), "models": models}
         )
     return result
 
 
-def _histograms(stimuli: Sequence[Scores]) -> dict[str, Json]:
-    """The paper's own figures: all saccades pooled, and the spread over the random draws."""
-    human = np.sum([s.human for s in stimuli], axis=0)
-    random = np.sum([s.random for s in stimuli], axis=0)
-    draws = kl_draws(human, random)
+def _histograms(models: Sequence[str], counts: Counts) -> dict[str, Json]:
+    """The paper's own figures: KL with its bias, and its spread over the random draws."""
+    draws = kl_draws(counts)
     rows = _rows({"kl": draws.mean(axis=1), "sd": draws.std(axis=1, ddof=1)})
     return {
-        model: {"human": human[m].tolist(), "random": _numbers(random[m].mean(axis=0)), **rows[m]}
-        for m, model in enumerate(stimuli[0].models)
+        model: {"human": own[0].tolist(), "random": _numbers(own[1:].mean(axis=0)), **row}
+        for model, own, row in zip(models, counts, rows, strict=True)
     }
 
 

@@ -75,12 +75,14 @@ def _reading(item: Item, recordings: Sequence[Recording] | None, setup: Setup) -
     size, seconds = _size_and_length(item, setup)
     stimulus = Stimulus(item.path.name, size, None if item.is_still else math.inf)
     points = gaze_points(recordings or item.gaze, stimulus, setup.gaze)
+    # A file with the stimulus's name and no column of observers does not say who looked.
+    unnamed = {name.casefold() for name in set(points.observer)} == {stem_of(item.path)}
     gaze = Gaze(
         points.x,
         points.y,
         size,
         time=points.time,
-        observer=points.observer,
+        observer=None if unnamed else points.observer,
         trial=points.trial,
         order=points.order,
         from_x=points.from_x,

@@ -36,10 +36,10 @@ figure { margin: 0; font-size: .85rem; }
 </style>
 <h1>Maps scored against gaze</h1>
 """
-_SCORES = """Each score is a mean over stimuli. KL is the distance between the map's histograms at
-human and at random points, less its bias, and p tests it against chance. KL, AUC and NSS reward
-any preference for the middle of the picture, which is all that <i>center</i> knows. Shuffled AUC
-(sAUC) does not. Chance is 0.5 for AUC and sAUC, and 0 for KL and NSS."""
+_SCORES = """KL is the distance between the histograms below, less its bias, and p tests it against
+chance. The other scores are means over stimuli. KL, AUC and NSS reward any preference for the
+middle of the picture, which is all that <i>center</i> knows. Shuffled AUC (sAUC) does not. Chance
+is 0.5 for AUC and sAUC, and 0 for KL and NSS."""
 _HISTOGRAMS = """The map's maximum in a disc ({disc}) over its maximum in the frame, with the points
 of all stimuli pooled. A good map is higher where people look than at random points."""
 _PAIRS = "Paired differences, with two-sided p-values, also adjusted within each metric."

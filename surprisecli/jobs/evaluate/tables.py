@@ -23,9 +23,10 @@ def _counted(count: int, one: str, many: str) -> str:
 def headline(result: Json) -> str:
     """What was scored, and what the intervals stand on."""
     settings = result["settings"]
+    named = any(observer["name"] for observer in result["observers"])
+    who = f" of {_counted(result['n_observers'], 'observer', 'observers')}" if named else ""
     return (
-        f"{result['n_saccades']:,} {result['points']} of "
-        f"{_counted(result['n_observers'], 'observer', 'observers')} on "
+        f"{result['n_saccades']:,} {result['points']}{who} on "
         f"{_counted(result['n_stimuli'], 'stimulus', 'stimuli')}; "
         f"{settings['confidence']:.0%} intervals by resampling {settings['resample']}"
     )
