@@ -50,19 +50,19 @@ def read_pairs(path: Path) -> tuple[list[Pair], str | None]:
     opinions = table.numbers(column) if column else np.full(len(table), np.nan)
     if column:
         table.refuse(column, pl.Series(np.isinf(opinions)), "is not finite; correct it")
-    kinds = table.text("kind").to_list() if "kind" in table else [""] * len(table)
-    spellings: dict[str, str] = {}  # "JPEG" and "jpeg" are one kind.
+    kinds = _one_spelling(table.text("kind")) if "kind" in table else [""] * len(table)
     names = zip(table.text("reference"), table.text("distorted"), strict=True)
     return [
-        Pair(
-            _beside(path, a),
-            _beside(path, b),
-            (a, b),
-            spellings.setdefault(kind.casefold(), kind),
-            opinion,
-        )
+        Pair(_beside(path, a), _beside(path, b), (a, b), kind, opinion)
         for (a, b), kind, opinion in zip(names, kinds, opinions.tolist(), strict=True)
     ], column
+
+
+def _one_spelling(kinds: pl.Series) -> list[str]:
+    """Give "JPEG", "jpeg" and "Jpeg." the spelling that comes first, on one line."""
+    first: dict[str, str] = {}
+    plain = kinds.str.normalize("NFKC").str.replace_all(r"[\s\p{Cc}]+", " ")
+    return [first.setdefault(kind.casefold().rstrip("."), kind) for kind in plain]
 
 
 def _beside(table: Path, name: str) -> Path:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import math
+import struct
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,8 +61,7 @@ def read_reduced(
         factor = _spare_factor(stored, pixels)
         stored.draft(None, (width // factor, height // factor))
         stored.load()
-        # Read after loading: Pillow turns a TIFF by itself, and then drops the tag.
-        orientation = stored.getexif().get(ExifTags.Base.Orientation, 1)
+        orientation = _orientation(stored)
         image = _opaque(_eight_bit(stored, name))
         if (factor := _spare_factor(image, pixels)) > 1:
             image = image.reduce(factor)
@@ -75,7 +75,7 @@ def read_map(path: Path, *, name: str | None = None) -> NDArray[np.float32]:
     with _opened(path, name or str(path)) as stored:
         if stored.mode.startswith(("I", "F")):
             stored.load()
-            turn = _UPRIGHT.get(stored.getexif().get(ExifTags.Base.Orientation, 1))
+            turn = _UPRIGHT.get(_orientation(stored))
             values = np.asarray(stored if turn is None else stored.transpose(turn), np.float32)
             return values if stored.mode == "F" else values / np.float32(65535)
     return cv2.cvtColor(read_image(path, name=name), cv2.COLOR_RGB2GRAY) / np.float32(255)
@@ -125,6 +125,14 @@ def _opened(path: Path, name: str) -> Iterator[Image.Image]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name}: {error.strerror}; check the path") from error
         raise InputError(f"{name}: damaged or cut short ({error}); get a whole copy") from error
+
+
+def _orientation(loaded: Image.Image) -> int:
+    """The EXIF turn that is left to do: Pillow turns a TIFF as it loads, and drops the tag."""
+    try:
+        return loaded.getexif().get(ExifTags.Base.Orientation, 1)
+    except (IndexError, SyntaxError, struct.error):  # Viewers ignore damaged metadata too.
+        return 1
 
 
 def _spare_factor(image: Image.Image, pixels: int) -> int:

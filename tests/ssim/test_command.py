@@ -141,7 +141,7 @@ def test_pairs_report_agreement_by_kind(surprise, table, column, sign):
 
 def test_a_table_from_a_spreadsheet_on_windows_reads_the_same(surprise, table):
     text = Path("set/pairs.csv").read_text().replace(",", ";").replace(".5;", ",5;")
-    text = text.replace("/", "\\").replace("reference", "Reference ").removesuffix("high") + "HIGH"
+    text = text.replace("/", "\\").replace("reference", "Reference ").removesuffix("high") + "HIGH."
     Path("set/saved.csv").write_text(f"My study\n\n{text}\n;;;\n", "utf-16", newline="\r\n")
     clean, saved = (
         surprise("ssim-weight", "--pairs", f"set/{n}.csv", "--json") for n in ("pairs", "saved")

@@ -158,3 +158,10 @@ def test_a_sixteen_bit_map_comes_back_whole(tmp_path):
 def test_a_picture_too_wide_for_jpeg_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"write \.png"):
         write_image(tmp_path / "a.jpg", np.zeros((1, 70_000), np.uint8))
+
+
+@pytest.mark.parametrize("exif", [b"Exif\0\0not a TIFF header", b"Exif\0\0II*\0"])
+def test_damaged_exif_is_ignored(tmp_path, exif):
+    np.testing.assert_array_equal(
+        read_image(saved(tmp_path / "a.png", PICTURE, exif=exif)), PICTURE
+    )
