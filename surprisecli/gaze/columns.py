@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from surprisecli.errors import InputError
 from surprisecli.gaze.layouts import LAYOUTS, PLAIN, Layout
 from surprisecli.gaze.onsets import listing
-from surprisecli.media.tables import SEPARATORS, Header, column_key, find_header, split_line
+from surprisecli.media.tables import Header, column_key, find_header, first_row, split_line
 
 # A micro sign that was saved in a Windows code page reaches us as `\xb5`.
 _UNITS = {
@@ -143,22 +142,12 @@ def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell))
 
 
-def _first_row(lines: Sequence[str]) -> Header:
-    """The first line that has as many cells as most lines have."""
-    rows = []
-    for number, line in enumerate(lines, 1):
-        separator = next((mark for mark in SEPARATORS[:-1] if mark in line), " ")
-        rows += [Header(split_line(line, separator), separator, number)] if line.strip() else []
-    width = statistics.mode([len(row.titles) for row in rows] or [0])
-    return next((row for row in rows if len(row.titles) == width), Header([], ",", 1))
-
-
 def find_columns(path: Path, lines: Sequence[str], given: Mapping[str, str]) -> Columns:
     """Find the header among a table's first lines, and the layout that it has."""
     header = find_header(lines, lambda candidate: _understand(candidate, lines, given))
     columns = header and _understand(header, lines, given)
     if not columns:
-        first = _first_row(lines)
+        first = first_row(lines)
         if any(map(_is_number, first.titles)):
             numbers = [str(number + 1) for number in range(len(first.titles))]
             columns = assign(PLAIN, Header(numbers, first.separator, first.skip - 1), given)

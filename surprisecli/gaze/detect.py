@@ -6,6 +6,7 @@ the wobble that follows is no part of it. Spans are in seconds, so every rate is
 speeds are in degrees per second.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +35,11 @@ PEAK_NOISES, PEAK_SPEED = 5.5, 35.0
 """A saccade's peak exceeds both this multiple of the noise and this speed."""
 ONSET, OFFSET = _Edge(-1, 2.5, 0.1, 40), _Edge(+1, 1.5, 0.03, 20)
 SHORTEST, LONGEST = 0.009, 0.2
+JUMP = 0.75
+"""A shorter burst still counts if it leaves gaze so many degrees away."""
 WOBBLE = 0.05
 """A slower burst this soon after a saccade is its post-saccadic oscillation."""
-SHORTEST_BLINK, LONGEST_BLINK = 0.04, 1.0
+SHORTEST_BLINK, LONGEST_BLINK = 0.02, 1.0
 LID_BEFORE, LID_AFTER = 0.02, 0.05
 """A burst this close to a blink is the eyelid's."""
 TYPICAL_PEAK, TYPICAL_RANGE = 280.0, 30.0
@@ -81,7 +84,11 @@ def label_samples(
     onsets, offsets = (_walk(motion, peaks, edge, rate, reach) for edge in (ONSET, OFFSET))
     labels[seen] = Label.FIXATION
     real = ~_mark_blinks(labels, time, rate, onsets, offsets)
-    _mark_saccades(labels, time, rate, motion.speed[peaks[real]], onsets[real], offsets[real])
+    lasting = time[offsets] - time[onsets] + 1 / rate
+    jumped = np.abs(track[offsets + 1] - track[onsets - 1]) > JUMP * scale
+    fits = ((lasting >= SHORTEST) | jumped) & (lasting <= LONGEST)
+    bursts = motion.speed[peaks], onsets, offsets, fits
+    _mark_saccades(labels, time, zip(*(column[real].tolist() for column in bursts), strict=True))
     _mark_pursuit(labels, time, track, scale)
     return labels
 
@@ -145,15 +152,13 @@ def _mark_blinks(
     return lid
 
 
-def _mark_saccades(
-    labels: Labels, time: Floats, rate: float, tops: NDArray, onsets: Indices, offsets: Indices
-) -> None:
+def _mark_saccades(labels: Labels, time: Floats, bursts: Iterable[tuple]) -> None:
     """Label the bursts that are saccades. The wobble after one is neither saccade nor fixation."""
     end, last_top = 0, 0.0
-    for top, onset, offset in zip(tops.tolist(), onsets.tolist(), offsets.tolist(), strict=True):
+    for top, onset, offset, fits in bursts:
         if time[onset] - time[end] < WOBBLE and top < last_top:
             labels[end + 1 : offset + 1] = Label.OTHER
-        elif SHORTEST <= time[offset] - time[onset] + 1 / rate <= LONGEST:
+        elif fits:
             labels[onset : offset + 1] = Label.SACCADE
             end, last_top = offset, top
 

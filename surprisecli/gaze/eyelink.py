@@ -17,6 +17,7 @@ from surprisecli.gaze.eyes import (
     label_by_events,
     mean_of_eyes,
     merge_eyes,
+    plausible,
     spread_stamps,
 )
 from surprisecli.gaze.options import Place
@@ -225,8 +226,7 @@ def _with_events(trial: Trial, draft: _Draft, kinds: set[str]) -> Trial:
     for eye in sorted({eye for eye, _ in draft.events})[:2] or ["L"]:
         lists = [Events.from_rows(draft.events[eye, kind]) for kind in ("EFIX", "ESACC", "EBLINK")]
         for events in lists:
-            places = events.table[:, 2:]
-            places[np.abs(places) > FARTHEST] = np.nan
+            events.table[:, 2:] = plausible(events.table[:, 2:])
         eyes.append(EyeEvents(*lists))
     fixations, saccades = merge_eyes(eyes)
     samples = trial.samples

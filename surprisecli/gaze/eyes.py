@@ -12,6 +12,11 @@ FARTHEST = 1e5
 """Trackers write codes such as 1e8 for a lost position. No screen is this large."""
 
 
+def plausible(positions: Floats) -> Floats:
+    """Positions with NaN for such codes."""
+    return np.where(np.abs(positions) < FARTHEST, positions, np.nan)
+
+
 def mean_of_eyes(time: Floats, eyes: Sequence[tuple[Floats, Floats]]) -> Samples:
     """Average, sample by sample, the x and y of the one or two eyes that were seen."""
     seen = [(np.abs(x) < FARTHEST) & (np.abs(y) < FARTHEST) for x, y in eyes]

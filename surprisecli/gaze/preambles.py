@@ -1,5 +1,6 @@
 """What the lines above a table say, and the formats whose tables have no header line."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +10,12 @@ from surprisecli.gaze.geometry import px_per_degree_of
 from surprisecli.gaze.layouts import DIEM, GAZECOM, ILAB, Layout
 from surprisecli.gaze.recording import Recording
 from surprisecli.gaze.table_trials import Facts
-from surprisecli.media.tables import Header
+from surprisecli.media.tables import Header, first_row, split_line
 
 _NUMBER = r"(\d{1,9}(?:\.\d+)?)"
 _SIZE = r"([1-9]\d{0,4})\W+(?:x\W*)?([1-9]\d{0,4})"
-_DIEM_ROW = re.compile(r"\d+(?:(?:\s+-?\d+\.\d+){3}\s+(?:-1|[012])){2}\s*")
-_DIEM_TITLES = "frame left_x left_y left_pupil left_flag right_x right_y right_pupil right_flag"
+_DIEM_PARTS = ("x", "y", "pupil", "flag")
+_DIEM_TITLES = ["frame", *(f"{eye}_{part}" for eye in ("left", "right") for part in _DIEM_PARTS)]
 _ILAB_TITLES = {
     3: "x y status",
     4: "x y pd status",
@@ -45,6 +46,10 @@ def headerless(
     path: Path, lines: Sequence[str], recording: Recording, facts: Facts
 ) -> tuple[Layout, Header] | None:
     """The layout and the columns of a GazeCom, iLab or DIEM file; None for any other."""
+    if header := _diem_header(lines):
+        facts.rate, recording.usual_screen = 30, (1280, 960)
+        facts.observer = facts.observer.partition(".asc")[0]
+        return DIEM, header
     start = next((n for n, line in enumerate(lines) if re.match(r"\s*(-?\d|NaN)", line)), None)
     if start is None:
         return None
@@ -71,8 +76,18 @@ def headerless(
         if not titles:
             raise InputError(f"{path}: has {width} unnamed columns; add a line such as cols = x y")
         return ILAB, Header(titles.split(), " ", start, ragged=True)
-    if not text.strip() and all(_DIEM_ROW.fullmatch(line) for line in lines[start : start + 5]):
-        facts.rate, recording.usual_screen = 30, (1280, 960)
-        facts.observer = facts.observer.partition(".asc")[0]
-        return DIEM, Header(_DIEM_TITLES.split(), " ", start)
     return None
+
+
+def _diem_header(lines: Sequence[str]) -> Header | None:
+    """Nine unnamed columns: a frame number, then x, y, pupil and a flag for each eye."""
+    first = first_row(lines)
+    if len(first.titles) != len(_DIEM_TITLES) or not re.match(r"\d", first.titles[0]):
+        return None
+    rows = [split_line(line, first.separator) for line in lines[first.skip - 1 :]]
+    flags = [flag for row in rows for flag in row[4::4]]
+    known = sum(bool(re.fullmatch(r"(-1|[012])([.,]0*)?", flag)) for flag in flags)
+    frames = [int(match[0]) for row in rows if row and (match := re.match(r"\d{1,9}", row[0]))]
+    counting = sum(later - earlier == 1 for earlier, later in itertools.pairwise(frames))
+    fits = known > 0.9 * len(flags) and counting > len(frames) / 2
+    return Header(_DIEM_TITLES, first.separator, first.skip - 1) if fits else None

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from surprisecli.errors import InputError
-from surprisecli.gaze.eyes import EyeEvents, merge_eyes
+from surprisecli.gaze.eyes import EyeEvents, merge_eyes, plausible
 from surprisecli.gaze.recording import Events, Message, Recording, Trial
 from surprisecli.media.tables import column_key, split_line, text_chunks
 
@@ -19,7 +19,6 @@ _COLUMNS = {
     "blink": ["start", "end", "", "", "", ""],
     "userevent": ["start"],
 }
-_MICROSECONDS = np.array([1e-6, 1e-6, 1, 1, 1, 1])
 
 
 def is_event_list(lines: Sequence[str]) -> bool:
@@ -54,7 +53,8 @@ def read_event_list(path: Path, observer: str, recording: Recording) -> None:
                 text = row.get("description", "").removeprefix("# Message: ")
                 messages[trial].append(Message(values[0] * 1e-6, text))
             elif 0 <= values[0] <= values[1] < 1e18:
-                events[trial][eye, kind].append(values * _MICROSECONDS)
+                times, places = np.array(values[:2]) * 1e-6, plausible(np.array(values[2:]))
+                events[trial][eye, kind].append([*times, *places])
     recording.format = "SMI events"
     for trial, found in events.items():
         eyes = [

@@ -22,7 +22,7 @@ class EventRows:
             end = gaze.time + rows.seconds("duration")
         elif "end" in rows:
             end = rows.seconds("end")
-        starts = [rows.numbers(r) for r in ("from_x", "from_y") if self._saccades and r in rows]
+        starts = [rows.position(r) for r in ("from_x", "from_y") if self._saccades and r in rows]
         end = np.where(end >= gaze.time, end, np.nan)
         self._events = Events.of(gaze.time, end, gaze.x, gaze.y, *starts)
         self._wanted = np.ones(len(rows), bool)
@@ -54,10 +54,10 @@ class SampleRows:
         self._has_saccades = self._labels is not None and Label.SACCADE in self._labels
         self._fixations = self._targets = None
         if all(f"fixation_{part}" in rows for part in ("start", "x", "y")):
-            places = rows.numbers("fixation_x"), rows.numbers("fixation_y")
+            places = rows.position("fixation_x"), rows.position("fixation_y")
             self._fixations = Events.of(rows.seconds("fixation_start"), gaze.time, *places)
         if "target_x" in rows and "target_y" in rows:
-            self._targets = np.column_stack([rows.numbers("target_x"), rows.numbers("target_y")])
+            self._targets = np.column_stack([rows.position("target_x"), rows.position("target_y")])
 
     def _marks(self, rows: Rows) -> Labels | None:
         labels = rows.labels()

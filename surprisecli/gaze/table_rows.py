@@ -9,7 +9,7 @@ import polars as pl
 
 from surprisecli.errors import InputError
 from surprisecli.gaze.columns import Columns
-from surprisecli.gaze.eyes import mean_of_eyes
+from surprisecli.gaze.eyes import mean_of_eyes, plausible
 from surprisecli.gaze.options import SECONDS, UNITS, GazeOptions
 from surprisecli.gaze.recording import Flags, Floats, Label, Labels, Note, Recording, Samples
 from surprisecli.gaze.units import likely_time_unit, likely_units
@@ -58,6 +58,9 @@ class Rows:
 
     def numbers(self, role: str) -> Floats:
         return self._table.numbers(self._keys[role])
+
+    def position(self, role: str) -> Floats:
+        return plausible(self.numbers(role))
 
     def flags(self, role: str) -> Floats:
         """A column of numbers, or of words for yes and no, as numbers."""

@@ -15,6 +15,7 @@ import gzip
 import io
 import json
 import re
+import statistics
 import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Generator, Sequence
@@ -35,6 +36,7 @@ SEPARATORS = "\t;,| "
 
 _CHUNK = 8 << 20
 _MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
+_CELL_OF_LINES = re.compile(r'"(?<![^\t\n]")[^"\t\n]*\n[^"\t]*"(?=[\t\n])')
 _LINE = "line number"  # No column's key has a space.
 
 
@@ -113,6 +115,16 @@ def find_header(lines: Sequence[str], fits: Callable[[Header], object]) -> Heade
             if fits(header):
                 return header
     return None
+
+
+def first_row(lines: Sequence[str]) -> Header:
+    """The first line that has as many cells as most lines have."""
+    rows = []
+    for number, line in enumerate(lines, 1):
+        separator = next((mark for mark in SEPARATORS[:-1] if mark in line), " ")
+        rows += [Header(split_line(line, separator), separator, number)] if line.strip() else []
+    width = statistics.mode([len(row.titles) for row in rows] or [0])
+    return next((row for row in rows if len(row.titles) == width), Header([], ",", 1))
 
 
 class Table:
@@ -231,6 +243,8 @@ def _read_rows(
     used = sorted({"0", beyond, *places.values()}, key=int)
     openings = (f'{separator}"', f'{separator} "', '\n"')
     quoted = '"' in text and (text[0] == '"' or any(opening in text for opening in openings))
+    if quoted and separator == "\t":  # Trackers write lone quotes here, so only a tab ends a cell.
+        text = _CELL_OF_LINES.sub(lambda cell: cell[0].replace("\n", " "), text)
     try:
         frame = pl.read_csv(
             f"{numbered}\n{text}".encode(),

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from surprisecli.errors import InputError
 from surprisecli.gaze.detect import label_samples
 from surprisecli.gaze.recording import Label
-from tests.gaze.generated import ONSETS, assert_scanpath, points_of, scanpath, table
+from tests.gaze.generated import ONSETS, PLACES, assert_scanpath, points_of, scanpath, table
 
 
 def onsets(time, labels):
@@ -62,6 +62,15 @@ def test_wobble_spikes_and_dropouts_are_no_saccades():
     x[100] += 80
     x[[400, 510]] = np.nan
     np.testing.assert_allclose(onsets(time, label_samples(time, x, y)), ONSETS, atol=0.008)
+
+
+@pytest.mark.parametrize("rate", [60, 250, 1000])
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_jump_from_one_sample_to_the_next_is_a_saccade(tmp_path, rate, noise):
+    time = scanpath(rate)[0]
+    gaze = np.random.default_rng(2).normal(PLACES[np.searchsorted(ONSETS, time)], noise)
+    points = points_of(tmp_path, table("t_s,x,y", time, *gaze.T))
+    assert_scanpath(points, within=max(0.008, 1.01 / rate), pixels=4)
 
 
 def test_losing_one_eye_is_no_saccade(tmp_path):

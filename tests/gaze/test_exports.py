@@ -153,11 +153,12 @@ def test_arff_labels_and_geometry(tmp_path):
     assert points.px_per_degree == pytest.approx(640 / 47.925, rel=1e-4)
 
 
-def test_diem_frames_count_from_one_on_a_centered_clip(tmp_path):
+@pytest.mark.parametrize("separator", "\t,; ")
+def test_diem_frames_count_from_one_on_a_centered_clip(tmp_path, separator):
     flags = [1] * 15 + [2, 1, 0, 1]
     x = [400.0] * 15 + [500.0, 620.0, 0.0, 3270.0]
-    content = bare(range(1, 20), x, 340.0, 900.0, flags, 0.0, 0.0, 0.0, -1, separator="\t")
-    points = points_of(tmp_path, content)
+    content = bare(range(1, 20), x, 340.0, 900.0, flags, 0.0, 0.0, 0.0, -1, separator=separator)
+    points = points_of(tmp_path, content.replace("\n", "\n\n", 1))
     assert (points.time.tolist(), points.x.tolist(), points.y.tolist()) == ([0.5], [300], [100])
     assert points.dropped == {"lost": 2}
 

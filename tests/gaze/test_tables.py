@@ -48,6 +48,7 @@ def read(folder, content, name="table.csv"):
         "name;score\n007;1,5\nNA;1.234,25\nZoë;.\n",
         "name;score\n007;1,5\nNA;1\u00a0234,25\nZoë;NaN\n",
         'name,note,score\n007,"two\nlines",1.5\nNA,"a,b",1234.25\nZoë,,\n',
+        'name\tnote\tscore\n007\t"two\nlines"\t1.5\nNA\t\t1234.25\nZoë\t\t\n',
         'name\tnote\tscore\n007\t"\t1.5\nNA\t24" screen\t1234.25\nZoë\t\t\n',
     ],
 )
