@@ -26,6 +26,8 @@ _UNITS = {
     "mm": "mm|cm|m",
     "min": "min|minutes?",
 }
+_RANKS: dict[str | None, int] = {"px": 0, "fraction": 2, "percent": 2, "deg": 3, "mm": 4}
+"""Of the same position in several units, the lowest is read. No unit, or a time's, is 1."""
 _ANY_UNIT = "|".join(f"(?P<{unit}>{names})" for unit, names in _UNITS.items())
 _TITLE = re.compile(rf"(?P<name>.+?)_(?:in_)?(?:dacs_?|adcs|(?P<mcs>mcs)_?)?(?:{_ANY_UNIT})")
 _JOINED_UNIT = re.compile(r"(?<=[a-zXY])(?=(?:Ms|Us|Ns|Sec|Seconds|Px|Deg|Norm)$)")
@@ -99,9 +101,8 @@ def assign(layout: Layout, header: Header, given: Mapping[str, str]) -> Columns:
         for role, patterns in _patterns(*entry).items():
             for pattern in () if role in given or role in instead else patterns:
                 found = [column for column in free if pattern.fullmatch(column.name)]
-                found = [column for column in found if column.unit == "px"] or found
-                found = [column for column in found if column.unit != "mm"] or found
-                if found:
+                best = min((_RANKS.get(column.unit, 1) for column in found), default=0)
+                if found := [column for column in found if _RANKS.get(column.unit, 1) == best]:
                     roles[role] = found[0]
                     if len({column.name for column in found}) > 1:
                         rivals[role] = found

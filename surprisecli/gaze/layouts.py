@@ -16,7 +16,7 @@ from surprisecli.gaze.recording import Flags, Floats, Label
 def usual_validity(values: Floats) -> Flags:
     """A flag, or a confidence of 0.6 or more, or Tobii's code from 0 (sure) to 4 (lost)."""
     highest = np.nanmax(values, initial=0)
-    return values <= 1 if 2 <= highest <= 4 else values >= (60 if highest > 4 else 0.6)
+    return values <= 1 if highest == 4 else values >= (60 if highest > 4 else 0.6)
 
 
 def _tobii_validity(code: Floats) -> Flags:
@@ -210,7 +210,7 @@ PLAIN = Layout(
     name="plain table", rows=None, needs="", clock="stimulus", units=None, relative_to="unstated",
     columns={
         **_WHO,
-        "time": "(fix|fixation)?(onset|start)(time)? (t|time|timestamp|ts|seconds|milliseconds) "
+        "time": "(fix|fixation)?(onset|start)(time)?|t|time|timestamp|ts|seconds|milliseconds "
         "(gaze|sample|recording|device|system)time(stamp)?",
         "frame": "frame(index|id|nr|no|num|number)?",
         "duration": "(fix|fixation)?(duration|dur)",

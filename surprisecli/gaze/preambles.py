@@ -82,10 +82,15 @@ def headerless(
 def _diem_header(lines: Sequence[str]) -> Header | None:
     """Nine unnamed columns: a frame number, then x, y, pupil and a flag for each eye."""
     first = first_row(lines)
-    if len(first.titles) != len(_DIEM_TITLES) or not re.match(r"\d", first.titles[0]):
+    width = len(_DIEM_TITLES)
+    if (
+        len(first.titles) < width
+        or any(first.titles[width:])
+        or not re.match(r"\d", first.titles[0])
+    ):
         return None
     rows = [split_line(line, first.separator) for line in lines[first.skip - 1 :]]
-    flags = [flag for row in rows for flag in row[4::4]]
+    flags = [flag for row in rows for flag in row[4:width:4]]
     known = sum(bool(re.fullmatch(r"(-1|[012])([.,]0*)?", flag)) for flag in flags)
     frames = [int(match[0]) for row in rows if row and (match := re.match(r"\d{1,9}", row[0]))]
     counting = sum(later - earlier == 1 for earlier, later in itertools.pairwise(frames))

@@ -85,7 +85,8 @@ def column_key(title: str) -> str:
 def split_line(line: str, separator: str) -> list[str]:
     """The cells of one line. A space stands for any run of blanks."""
     if separator == " ":
-        return [cell.strip('"') for cell in line.split()]
+        words = re.sub(r"\s(?=[\[(])", "", line.lstrip("#%"))  # `# time [ms]` is one title.
+        return [cell.strip('"') for cell in words.split()]
     cells = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
     return [cell.strip() for cell in next(cells, [])]
 
@@ -112,7 +113,9 @@ def find_header(lines: Sequence[str], fits: Callable[[Header], object]) -> Heade
         separators = sorted(SEPARATORS[:-1], key=line.count, reverse=True)
         for separator in (separators[0], " ") if separators[0] not in line else separators:
             header = Header(split_line(line, separator), separator, number)
-            if fits(header):
+            below = next(filter(str.strip, lines[number:]), line)
+            prose = separator == " " and len(split_line(below, " ")) != len(header.titles)
+            if not prose and fits(header):
                 return header
     return None
 

@@ -34,6 +34,9 @@ EXACT = {"within": 1e-9, "pixels": 1e-6}
         FIXATIONS.replace(",", ";").replace(".", ","),
         FIXATIONS.encode("utf-8-sig"),
         FIXATIONS.replace(",", "\t").encode("utf-16"),
+        "# t [ms] x [px] y [px] duration [ms] observer\n"
+        + table("", STARTS, X, Y, LENGTHS, "Zoë", separator=" "),
+        table("observer,t_ms,x_deg,y_deg,x,y,dur", "Zoë", STARTS, 1, 2, X, Y, LENGTHS),
         "Study 4, day 2\n\n" + FIXATIONS.replace("t_ms,x,y", "T ms,X,Y"),
         "\n".join([FIXATIONS.splitlines()[0], *FIXATIONS.splitlines()[:0:-1]]),
     ],
@@ -79,6 +82,7 @@ def test_fractions_span_the_picture_from_edge_to_edge(tmp_path, titles, scale):
         (table("time,x,y", range(100), 5, 5), "--time-unit"),
         (table("frame,x,y", range(100), 5, 5), "--rate"),
         (table("t_ms,x,y,gaze_x,gaze_y", STARTS, X, Y, Y, X), "--columns x="),
+        (table("onset_ms,time_ms,x,y", 0, STARTS, X, Y), "--columns time="),
         (table("t_ms,across,down", STARTS, X, Y), "--columns"),
         (table("0,0,0", STARTS, X, Y), "--columns time=1"),
         (table("t_ms,x [mm],y [mm]", STARTS, X, Y), "--units"),

@@ -34,6 +34,8 @@ def read(folder, content, name="table.csv"):
         CLEAN.replace(",", "|"),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", "   "),
+        "# " + CLEAN.replace(",", " "),
+        "The name and score of each\n" + CLEAN,
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace("name,score", "Name ,SCORE"),
         CLEAN.encode("utf-8-sig"),
