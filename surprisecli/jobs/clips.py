@@ -51,8 +51,7 @@ def analyse(
         def step(items: Iterable[T], *, from_threads: int) -> Iterable[T]:
             if threads < from_threads:
                 return items
-            threaded = ahead(items, depth=depth, may_hang=not clip.is_file)
-            return stack.enter_context(contextlib.closing(threaded))
+            return stack.enter_context(ahead(items, depth=depth, may_hang=not clip.can_reopen))
 
         frames = clip.frames(start - WARM_UP_SECONDS, end)
         pictures = step(((f, clip.picture(f, engine.size)) for f in frames), from_threads=2)

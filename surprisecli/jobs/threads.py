@@ -3,16 +3,17 @@
 import contextlib
 import queue
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
-def ahead(items: Iterable[T], *, depth: int, may_hang: bool = False) -> Generator[T]:
+@contextlib.contextmanager
+def ahead(items: Iterable[T], *, depth: int, may_hang: bool = False) -> Iterator[Iterator[T]]:
     """Give the same items, made up to `depth` ahead on a thread of their own.
 
-    Closing the generator stops the thread, and waits for it unless it `may_hang` on a pipe.
+    Leaving the block stops the thread, and waits for it unless it `may_hang` on a pipe.
     """
     ready: queue.Queue[list[T] | BaseException] = queue.Queue(depth)
     stop = threading.Event()
@@ -27,13 +28,16 @@ def ahead(items: Iterable[T], *, depth: int, may_hang: bool = False) -> Generato
         except BaseException as error:
             ready.put(error)
 
-    thread = threading.Thread(target=produce, daemon=True)
-    thread.start()
-    try:
+    def consume() -> Iterator[T]:
         while found := ready.get():
             if isinstance(found, BaseException):
                 raise found
             yield found.pop()
+
+    thread = threading.Thread(target=produce, daemon=True)
+    thread.start()
+    try:
+        yield consume()
     finally:
         stop.set()
         with contextlib.suppress(queue.Empty):

@@ -44,7 +44,7 @@ class Frame(NamedTuple):
 
 
 class Clip:
-    """A video file, stream or image sequence, to be read once inside a `with` block.
+    """A video file, stream or image sequence, to be read forward inside a `with` block.
 
     `name` is what messages call it; the name "pipe:" reads stdin. `fps` replaces the clip's own
     timing. Every fault is an `InputError`.
@@ -60,7 +60,8 @@ class Clip:
     ) -> None:
         self.path, self.name = Path(path), name or str(path)
         self._container = open_container(self.path, self.name, fps)
-        self.is_file = self.name != STREAM and self.path.is_file()
+        self.can_reopen = self.name != STREAM and (self.path.is_file() or not self.path.exists())
+        """True of files and image sequences; false of pipes."""
         self._converters: dict[object, Converter] = {}
         self._skip_to: int | None = None  # A stamp.
         self._last_time: float | None = None
@@ -74,7 +75,7 @@ class Clip:
         stream = self._stream = main_video(self._container, self.name)
         codec = stream.codec_context
         codec.thread_type = "FRAME"
-        large = self.is_file and codec.width * codec.height > _LARGE
+        large = self.can_reopen and codec.width * codec.height > _LARGE
         codec.thread_count = min(threads, 8) if large else 1
         own_rate = _first_set(stream.guessed_rate, stream.average_rate, 25)
         self.rate = fps or own_rate
@@ -87,7 +88,7 @@ class Clip:
         first = next(self._frames, None)
         if first is None:
             raise self._damaged()
-        self._first, self._interlaced = [first], codec.field_order > _PROGRESSIVE
+        self._unread, self._interlaced = [first], codec.field_order > _PROGRESSIVE
         self.origin = self._clock.origin
         """The first frame's time on the container's clock, or None if that is not in use."""
         tracks = self._container.streams.audio
@@ -104,17 +105,21 @@ class Clip:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self.is_file:  # A thread may still be waiting for a pipe.
+        if self.can_reopen:  # A thread may still be waiting for a pipe.
             self._container.close()
 
     def frames(self, start: float = 0, end: float | None = None) -> Iterator[Frame]:
-        """The frames from `start` up to, but not including, `end` seconds."""
+        """The frames from `start` up to, but not including, `end` seconds.
+
+        A further call goes on from there, so it must ask for a later span.
+        """
         # These containers' stamps are dependable enough to count frames without decoding them.
         countable = self._is_format("mp4", "matroska") and not self._interlaced
         if start > 0 and countable and self.origin is not None:
             self._skip_to = math.floor((self.origin + start) / self.time_base)
-        for frame in itertools.chain([self._first.pop()], self._frames):
+        while frame := self._unread.pop() if self._unread else next(self._frames, None):
             if end is not None and frame.is_from(end):
+                self._unread.append(frame)
                 return
             if frame.is_from(start):
                 yield frame
@@ -175,15 +180,16 @@ class Clip:
             if stamp is not None and packet.time_base:
                 reach = max(reach, (stamp + (packet.duration or 0)) * float(packet.time_base))
             if packet.stream_index == stream.index and packet.size:
-                if packet.is_corrupt:
+                # Transport streams that were joined flag an intact packet. Their frames tell.
+                if packet.is_corrupt and not self._is_format("mpegts"):
                     return
                 count += 1
                 self._clock.note(packet)
                 yield packet
         promised = 0.0
-        if self.is_file and self._is_format("matroska", "asf", "flv"):
+        if self.can_reopen and self._is_format("matroska", "asf", "flv"):
             promised = (container.duration or 0) / av.time_base - 0.05
-        elif self.is_file and self._is_format("avi") and count < stream.frames:
+        elif self.can_reopen and self._is_format("avi") and count < stream.frames:
             promised = stream.frames * float(stream.time_base or 0)  # It counts dropped frames too.
         self._cut_short = reach + float(1 / self.rate) < promised or (
             self._is_format("mp4") and count < len(stream.index_entries)

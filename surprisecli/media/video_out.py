@@ -37,8 +37,8 @@ class VideoWriter:
         self._reformatter = VideoReformatter()
         self._video: Any = None
         self._audio: Any = None
-        self._sound = Sound(clip) if sound and clip.has_sound and clip.is_file else None
-        if sound and clip.has_sound and not clip.is_file:
+        self._sound = Sound(clip) if sound and clip.has_sound and clip.can_reopen else None
+        if sound and clip.has_sound and not clip.can_reopen:
             logging.getLogger(__name__).warning("%s: a stream's sound is not kept", clip.name)
         self._shift: float | None = None  # The clip's time minus ours.
         self._end = 0.0  # Of the last frame, in our time.

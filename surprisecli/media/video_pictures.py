@@ -10,8 +10,9 @@ from av.filter import Graph
 from av.video.frame import VideoFrame
 from numpy.typing import NDArray
 
+from surprisecli.media.hdr import HLG, PQ, to_sdr
+
 _UNSPECIFIED = 2
-_HDR_CURVES = {16, 18}  # PQ and HLG.
 
 
 def _graph(frame: VideoFrame, filters: Sequence[str]) -> Graph:
@@ -54,16 +55,18 @@ class Converter:
         if (layout := _layout(frame)) != self._layout:
             self._layout, self._graph = layout, _graph(frame, self._filters(frame))
         self._graph.vpush(frame)
-        return np.ascontiguousarray(self._graph.vpull().to_ndarray(), np.uint8)
+        pixels = self._graph.vpull().to_ndarray()
+        if frame.color_trc in (PQ, HLG):
+            return to_sdr(np.asarray(pixels, np.uint16), frame.color_trc)
+        return np.ascontiguousarray(pixels, np.uint8)
 
     def _filters(self, frame: VideoFrame) -> list[str]:
         scale = "scale={}:{}:flags=area".format(*self._stored_size)
         filters = []
         if frame.colorspace == _UNSPECIFIED and (frame.width >= 1280 or frame.height > 576):
             filters.append("setparams=colorspace=bt709")
-        if frame.color_trc in _HDR_CURVES:
-            to_sdr = "scale=out_transfer=bt709:out_primaries=bt709:intent=perceptual"
-            return [*filters, scale, "format=rgb48", *self._turns, to_sdr, "format=rgb24"]
+        if frame.color_trc in (PQ, HLG):
+            return [*filters, scale, "format=rgb48le", *self._turns]
         # Scaling and turning the planes as they are stored leaves the least to convert.
         planar = frame.format.name.startswith(("yuv420p", "yuvj420p"))
         even = not any(side % 2 for side in self._stored_size)

@@ -138,7 +138,8 @@ class FeatureExtractor:
         """The frame nearest to 33 ms ago, or None if that would precede the clip."""
         ages = [time - then for then, _ in self._history]
         if self._lag is None:
-            if not ages or (ages[-1] + ages[0] / 2 < FRAME_SECONDS and len(ages) < _MAX_HISTORY):
+            reach = ages[-1] + (ages[0] + _STAMP_JITTER) / 2 if ages else 0
+            if reach < FRAME_SECONDS and len(ages) < _MAX_HISTORY:
                 return None
             self._lag = len(ages) - 1
         # When two frames are about equally near, rounded stamps must not make us alternate.
