@@ -4,18 +4,15 @@ import contextlib
 import dataclasses
 import functools
 import logging
-import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from surprisecli.batch.inputs import Input, fill_template
 from surprisecli.batch.task import Row, Task
 from surprisecli.drawing.quality import quality_panels
 from surprisecli.errors import InputError
-from surprisecli.media.images import MAX_PIXELS, read_image, read_map, write_image
+from surprisecli.media.images import read_image, write_image
+from surprisecli.models.ssim import Map
 from surprisecli.models.ssim_score import SsimReference
 
 HEADER = ("reference", "distorted", "ssim", "weighted_ssim")
@@ -34,14 +31,22 @@ class SsimSettings:
     """The absolute path of the user's own map, in which `{stem}` is the reference's."""
 
     def weights_for(self, reference: Path) -> list[Path]:
-        """The user's map for this reference, if any."""
+        """The file of the user's map for this reference, if any."""
         return [fill_template(self.weights, Input(str(reference)))] if self.weights else []
+
+    def read_weights(self, reference: Path) -> Map | None:
+        """The user's map for this reference, or None if a model is to make it."""
+        for path in self.weights_for(reference):
+            from surprisecli.media.maps_in import MapFile  # It loads the video decoders.
+
+            with MapFile(path, str(reference)) as file:
+                return file.only()
+        return None
 
     def prepare(self, reference: Path, name: str) -> SsimReference:
         """Read a reference and find its weights."""
         picture = read_image(reference, name=name)
-        own = self.weights_for(reference)
-        weights = read_weights(own[0]) if own else None
+        own, weights = self.weights_for(reference), self.read_weights(reference)
         with naming(f"{name} with {own[0]}" if own else name):
             return SsimReference(
                 picture, scales=self.scales, pooling=self.pooling, model=self.model, weights=weights
@@ -61,23 +66,6 @@ def naming(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
-
-
-def read_weights(path: Path) -> NDArray[np.number]:
-    """A user's map: a picture, a .npy, or the `master` of a .npz."""
-    if path.suffix.lower() not in (".npy", ".npz"):
-        return read_map(path)
-    try:
-        if path.suffix.lower() == ".npy":
-            return np.load(path, mmap_mode="r")
-        with zipfile.ZipFile(path) as archive:
-            if archive.getinfo("master.npy").file_size <= 8 * MAX_PIXELS:
-                return np.lib.format.read_array(archive.open("master.npy"))
-    except (KeyError, ValueError, EOFError, MemoryError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{path}: holds no readable map; give a .npy, or a .npz with the key 'master'"
-        ) from error
-    raise InputError(f"{path}: its map is larger than any picture can be; shrink it")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from surprisecli.batch.task import Row, Task
 from surprisecli.errors import InputError
 from surprisecli.jobs.clips import Analysed, analyse
-from surprisecli.jobs.ssim import HEADER, SsimSettings, naming, read_weights
+from surprisecli.jobs.ssim import HEADER, SsimSettings, naming
 from surprisecli.media.video_in import Clip, Frame
 from surprisecli.models.ssim import auto_factor
 from surprisecli.models.ssim_score import SsimReference
@@ -47,8 +47,8 @@ class ClipSsimJob:
 
     def _scores(self, reference: Clip, distorted: Clip, threads: int) -> Iterator[Row]:
         settings = self.settings
-        own = settings.weights_for(self.reference)
-        weights = read_weights(own[0]) if own else None
+        weights = settings.read_weights(self.reference)
+        own = weights is not None
         models = [] if own else [settings.model]
         results = analyse(reference, models, VideoSettings(), threads=threads)
         with contextlib.closing(results):

@@ -102,12 +102,12 @@ def test_own_weights_can_hide_damage(surprise, stills, name):
         ("a.png --pairs t.csv", 2, "no other inputs"),
         ("a.png b.jpg --weights a.png --model center", 2, "pass one"),
         ("a.png b.jpg --weights black.png", 1, "black.png: the weights run from 0 to 0"),
-        ("a.png b.jpg --weights other.npz", 1, "other.npz: holds no readable map"),
+        ("a.png b.jpg --weights other.npz", 1, "other.npz: holds one, other"),
     ],
 )
 def test_refusals_take_one_line(surprise, stills, arguments, status, message):
     Image.new("L", (9, 9)).save("black.png")
-    np.savez("other.npz", other=np.ones((9, 9)))
+    np.savez("other.npz", one=np.ones((9, 9)), other=np.ones((9, 9)))
     result = surprise("ssim-weight", *arguments.split())
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (status, "", 1)
     assert message in result.stderr

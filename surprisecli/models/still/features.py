@@ -82,7 +82,8 @@ def _gabor_amplitudes(lightness: NDArray[Any]) -> list[Map]:
     _, even, odd = _gabor_taps(math.sqrt(0.5))
     cc, cs, sc, ss = (filtered(across, down) for across in (even, odd) for down in (even, odd))
     pairs += [(cc - ss, sc + cs), (cc + ss, sc - cs)]
-    return [np.asarray(cv2.magnitude(real, imaginary), np.float32) for real, imaginary in pairs]
+    # Not cv2.magnitude, whose last bits depend on where the arrays lie in memory.
+    return [np.sqrt(real * real + imaginary * imaginary) for real, imaginary in pairs]
 
 
 @functools.cache
