@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -110,6 +110,14 @@ def _numbered(names: Iterable[object] | None, count: int) -> tuple[tuple[str, ..
     return tuple(map(str, known)), numbers.astype(np.int64)
 
 
+class Controls(NamedTuple):
+    """Gaze from other stimuli, in random order."""
+
+    places: NDArray[np.float32]
+    observer: Integers
+    observers: tuple[str, ...]
+
+
 class GazePool:
     """The gaze of many stimuli, to draw controls from."""
 
@@ -117,14 +125,18 @@ class GazePool:
         self._places = np.concatenate([gaze.places() for gaze in gazes])
         self._counts = np.array([len(gaze) for gaze in gazes])
         self._starts = np.cumsum(self._counts) - self._counts
+        names = (gaze.observers[number] for gaze in gazes for number in gaze.observer.tolist())
+        self._observers, self._observer = _numbered(names, len(self._places))
 
-    def draw(self, seed: int, *, without: int | None = None) -> NDArray[np.float32] | None:
-        """Places taken equally from all stimuli but one, in random order. None if none is left."""
+    def draw(self, seed: int, *, without: int | None = None) -> Controls | None:
+        """Places taken equally from all stimuli but one. None if no stimulus is left."""
         others = len(self._counts) - (without is not None)
         if not others:
             return None
-        random = np.random.default_rng(seed)
+        random = np.random.default_rng([seed, without or 0])
         owners = (random.permutation(_POOL) + random.integers(others)) % others
         if without is not None:
             owners += owners >= without
-        return self._places[self._starts[owners] + random.integers(self._counts[owners])]
+        rows = self._starts[owners] + random.integers(self._counts[owners])
+        present, observer = np.unique(self._observer[rows], return_inverse=True)
+        return Controls(self._places[rows], observer, tuple(self._observers[n] for n in present))

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from surprisecli.errors import InputError
 from surprisecli.scoring import sampling
-from surprisecli.scoring.gaze import Gaze, GazePool, Integers
+from surprisecli.scoring.gaze import Controls, Gaze, GazePool, Integers
 from surprisecli.scoring.sampling import Map, Places
 from surprisecli.scoring.scores import BINS, DRAWS, POINT_COLUMNS, Scores, measure_mean
+from surprisecli.scoring.shuffled import Shuffled
 
 _CONTROLS_IN_A_FRAME, _CONTROLS_IN_A_STILL, _CONTROLS_FOR_A_POINT = 1 << 10, 1 << 14, 4
 _PLASTIC = 1.324717957244746  # Steps of its inverse powers cover a square evenly.
-_OTHER_TIMES = 1.0  # Seconds from the frame, or a quarter of the gaze's span if that is less.
 _PARTS = 10
 _SLACK = 1e-6  # Seconds, so that an onset at a frame's own time belongs to that frame.
 
@@ -27,15 +27,18 @@ class Scorer:
     """
 
     def __init__(
-        self, gaze: Gaze, models: Sequence[str], *, others: Places | None = None, seed: int = 0
+        self, gaze: Gaze, models: Sequence[str], *, others: Controls | None = None, seed: int = 0
     ) -> None:
         self._gaze, self._models, self._others = gaze, tuple(models), others
-        self._uniform, self._shuffling, keying = np.random.default_rng(seed).spawn(3)
+        # Each stimulus needs random points of its own, even under the same seed.
+        fingerprint = int(math.pi * np.sum(gaze.x + gaze.y + 2))
+        self._uniform, shuffling, keying = np.random.default_rng([seed, fingerprint]).spawn(3)
         self._places, looks = gaze.places(), gaze.looks()
         self._keys = keying.integers(0, 1 << 64, looks[-1] + 1, np.uint64)[looks]
         self._by_time = np.argsort(gaze.time, kind="stable")
         self._times = gaze.time[self._by_time] + _SLACK
         self._groups = _groups(gaze)
+        self._shuffled = Shuffled(gaze, self._groups, others, len(models), shuffling)
         self._random = np.zeros((len(models), self._groups.max() + 1, DRAWS, BINS), np.int32)
         self._points = np.full((len(models), len(POINT_COLUMNS), len(gaze)), np.nan, np.float32)
         self._frame = np.full(len(gaze), -1)
@@ -52,24 +55,12 @@ class Scorer:
         """Score the points from `during` on a frame's maps. Without points it is only counted."""
         self._frames += 1
         if len(rows):
-            shuffled = self._other_times(rows) if self._others is None else self._others
-            self._score(maps, rows, number, _CONTROLS_IN_A_FRAME, shuffled)
+            self._score(maps, rows, number, _CONTROLS_IN_A_FRAME)
 
     def add_still(self, maps: Sequence[Map]) -> None:
         """Score all points on a still's maps."""
         self._frames, self._still = 1, maps
-        self._score(maps, np.arange(len(self._gaze)), 0, _CONTROLS_IN_A_STILL, self._others)
-
-    def _other_times(self, rows: Integers) -> Places:
-        times, now = self._times, self._gaze.time[rows[0]]
-        gap = max(min(_OTHER_TIMES, (times[-1] - times[0]) / 4), 2 * _SLACK)
-        first, last = times.searchsorted([now - gap, self._gaze.time[rows[-1]] + gap])
-        count = len(times) - (last - first)
-        few = count <= _CONTROLS_IN_A_FRAME
-        picks = (
-            np.arange(count) if few else self._shuffling.integers(count, size=_CONTROLS_IN_A_FRAME)
-        )
-        return self._places[self._by_time[picks + (picks >= first) * (last - first)]]
+        self._score(maps, np.arange(len(self._gaze)), 0, _CONTROLS_IN_A_STILL)
 
     def _controls(self, count: int) -> Places:
         """Uniformly random places that leave no gaps: an even pattern at a random shift."""
@@ -79,20 +70,15 @@ class Scorer:
         places = self._lattice[:count] + self._uniform.random(2, np.float32)
         return places - np.floor(places)
 
-    def _score(
-        self, maps: Sequence[Map], rows: Integers, number: int, least: int, others: Places | None
-    ) -> None:
+    def _score(self, maps: Sequence[Map], rows: Integers, number: int, least: int) -> None:
         self._frames_with_gaze += 1
         self._frame[rows] = number
         count = max(least, _CONTROLS_FOR_A_POINT * len(rows))
         places, uniform = self._places[rows], self._controls(count)
-        others = places[:0] if others is None else others
-        others = others[self._shuffling.integers(max(len(others) - count, 0) + 1) :][:count]
+        picks = self._shuffled.pick(count, None if self._still else self._gaze.time[rows])
         keys, groups = self._keys[rows], self._groups[rows]
         radii = [self._gaze.radius / side for side in self._gaze.size]
-        for name, grid, points, random in zip(
-            self._models, maps, self._points, self._random, strict=True
-        ):
+        for model, (name, grid) in enumerate(zip(self._models, maps, strict=True)):
             grid = np.require(grid, np.float32, ["C", "W"])
             low, high = float(grid.min()), float(grid.max())
             if not math.isfinite(low + high):
@@ -102,14 +88,15 @@ class Scorer:
             self._flat[name] += low == high
             floor = min(low, 0)
             discs = (sampling.disc_peaks(grid, *radii) - floor) / (high - floor or 1)
-            sampling.count_random(_bins(discs), keys, groups, random)
+            sampling.count_random(_bins(discs), keys, groups, self._random[model])
             values = sampling.bilinear(grid, places)
             mean, deviation = sampling.mean_and_deviation(grid.ravel())
+            points = self._points[model]
             points[0, rows] = values
             points[1, rows] = sampling.at_cells(discs, places)
             points[2, rows] = sampling.share_below(values, sampling.bilinear(grid, uniform))
-            if len(others):
-                points[3, rows] = sampling.share_below(values, sampling.bilinear(grid, others))
+            if len(picks):
+                points[3, rows] = self._shuffled.rank(model, grid, values, picks)
             points[4, rows] = (values - np.float64(mean)) / deviation if high > low else 0
 
     def finish(self) -> Scores:
@@ -128,6 +115,9 @@ class Scorer:
         histograms = np.concatenate([human[:, :, None].astype(np.int32), random], axis=2)
         means = enumerate(POINT_COLUMNS[2:], 2)
         metrics = {name: measure_mean(points[:, column], groups, size) for column, name in means}
+        shifts = self._shuffled.shifts()
+        if not self._others:
+            metrics["sauc"].without[:] += shifts[present]
         if self._still is not None:
             from surprisecli.scoring.stills import measure_still  # Clips do without OpenCV.
 
@@ -141,6 +131,8 @@ class Scorer:
             metrics=metrics,
             observers={name: n for name, n in zip(gaze.observers, counts, strict=False) if n},
             histograms=histograms.astype(np.min_scalar_type(histograms.max())),
+            control_observers=self._others.observers if self._others else (),
+            control_shifts=shifts if self._others else shifts[:0],
             frames=self._frames,
             frames_with_gaze=self._frames_with_gaze,
             flat_frames=self._flat,

@@ -68,6 +68,10 @@ class Scores:
     """Each observer's number of points. If there are several, these are the groups, in order."""
     histograms: Counts
     """For each group."""
+    control_observers: tuple[str, ...]
+    """Whose gaze on other stimuli gave the controls of shuffled AUC."""
+    control_shifts: Floats
+    """(those observers, models): what leaving each out of the controls adds to shuffled AUC."""
     frames: int
     frames_with_gaze: int
     flat_frames: dict[str, int]

@@ -114,6 +114,10 @@ def _mean_by(unit: str, stimuli: Sequence[Scores], metric: str, observers: list[
         rest = stimulus.metrics[metric].without if rows[1:] else np.full_like(whole, np.nan)
         sums[rows] += np.nan_to_num(rest) - np.nan_to_num(whole)
         counts[rows] -= np.isnan(rest) & ~np.isnan(whole)
+        if metric == "sauc":
+            known = [row for row, name in enumerate(stimulus.control_observers) if name in place]
+            rows = [place[stimulus.control_observers[row]] for row in known]
+            sums[rows] += stimulus.control_shifts[known]
     return mean(values), sums / np.where(counts, counts, np.nan)
 
 

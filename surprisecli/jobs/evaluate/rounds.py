@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import logging
-import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from surprisecli import console
 from surprisecli.batch.task import Task
-from surprisecli.jobs.evaluate.pairs import Item, stem_of
+from surprisecli.jobs.evaluate.pairs import Item
 from surprisecli.jobs.evaluate.tasks import (
     Failure,
     Reading,
@@ -90,8 +89,6 @@ class Evaluation:
         shown = ((r.gaze, ~(r.gaze.time >= r.seconds)) for r in readings)
         pool = GazePool([gaze[rows] if rows.any() else gaze for gaze, rows in shown])
         for number, (item, gaze, *_) in enumerate(readings):
-            # A stimulus meets the same random points alone as in a folder.
-            seed = zlib.crc32(stem_of(item.path).encode(errors="replace")) | self._setup.seed << 32
             self._waiting.append(item.name)
             yield ScoreTask(
                 item.path,
@@ -99,10 +96,9 @@ class Evaluation:
                 tuple(plan.outputs[item.name]),
                 item=item,
                 gaze=gaze,
-                others=pool.draw(seed, without=number),
+                others=pool.draw(self._setup.seed, without=number),
                 maps=plan.maps[item.name],
                 alone=len(plan.items) == 1,
-                seed=seed,
                 thumbnail=plan.thumbnails and number < MAX_THUMBNAILS,
             )
 

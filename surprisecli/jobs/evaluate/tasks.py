@@ -6,13 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from surprisecli.batch.task import Task
 from surprisecli.gaze.options import GazeOptions
 from surprisecli.jobs.evaluate.pairs import Item
-from surprisecli.scoring.gaze import Gaze
+from surprisecli.scoring.gaze import Controls, Gaze
 from surprisecli.scoring.scores import Scores
 
 
@@ -57,11 +54,10 @@ class ScoreTask(Task):
 
     item: Item
     gaze: Gaze
-    others: NDArray[np.float32] | None
+    others: Controls | None
     maps: dict[str, Path]
     """By name: a file, or a folder to look in."""
     alone: bool
-    seed: int
     thumbnail: bool
 
 

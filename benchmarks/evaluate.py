@@ -1,0 +1,111 @@
+"""`surprise evaluate`: its cost beside `video`, its growth, and its intervals on random gaze.
+
+    python benchmarks/evaluate.py FOLDER [speed] [growth] [chance]
+
+FOLDER holds clips, each with its gaze in a CSV. Only `speed` reads it.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import imageio_ffmpeg
+import numpy as np
+import polars as pl
+from cpu_time import command_cost, function_seconds
+from scipy.ndimage import gaussian_filter
+
+from surprisecli.scoring.gaze import Gaze
+from surprisecli.scoring.scorer import score_maps
+from surprisecli.scoring.summary import summarize
+
+SURPRISE = [sys.executable, "-m", "surprisecli"]
+BALL = Path(__file__).parents[1] / "sample_media/ball.mp4"
+SIZE = 640, 480
+
+
+def cost(command, *arguments):
+    return command_cost(*SURPRISE, command, "--quiet", *map(str, arguments))
+
+
+def speed(folder, scratch):
+    """CPU time over that of `video`, start-up included."""
+    for source in BALL, folder:
+        video = cost("video", source)[0]
+        one, four = cost("evaluate", source, "--model", "surprise")[0], cost("evaluate", source)[0]
+        print(
+            f"{source.name}: video {video:.2f} s, one {one / video:.2f}x, four {four / video:.2f}x"
+        )
+
+
+def write_fixations(path, count, seconds):
+    """Random fixations of 250 ms, by as many observers as it takes."""
+    each, rows = int(4 * seconds), np.arange(count)
+    x, y = (np.random.default_rng(0).random((count, 2)) * SIZE - 0.5).round(1).T
+    table = {"observer": rows // each, "t_ms": rows % each * 250, "x": x, "y": y}
+    pl.DataFrame(table).with_columns(duration_ms=230).write_csv(path)
+
+
+def growth(folder, scratch):
+    """All four models, as the clip and the gaze grow, through the command and through Python."""
+    for loops, count in (10, 10**4), (100, 10**4), (10, 10**5), (10, 10**6):
+        clip = scratch / f"{loops}.mp4"
+        repeat = [
+            "-y",
+            "-v",
+            "error",
+            "-stream_loop",
+            str(loops - 1),
+            "-i",
+            BALL,
+            "-c",
+            "copy",
+            clip,
+        ]
+        subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), *repeat], check=True)
+        write_fixations(clip.with_suffix(".csv"), count, 6 * loops)
+        seconds, megabytes = cost("evaluate", clip, "-o", scratch / "rows.csv", "--overwrite")
+        print(f"{6 * loops} s, {count:,} fixations: {seconds:.1f} s, {megabytes:.0f} MB")
+    random = np.random.default_rng(0)
+    maps, times = {"map": blobs(random, 1800)}, np.arange(1800) / 30
+    for count in 10**4, 10**5, 10**6:
+        seconds = function_seconds(score_maps, maps, random_gaze(random, count, 60), times=times)
+        print(f"score_maps, one model, {count:,} points: {seconds:.2f} s")
+
+
+def blobs(random, frames):
+    return gaussian_filter(random.random((frames, 30, 40), np.float32), 2.5, axes=(1, 2)) ** 20
+
+
+def random_gaze(random, count, seconds):
+    x, y = (random.random((count, 2)) * SIZE - 0.5).T
+    return Gaze(x, y, SIZE, time=random.random(count) * seconds, observer=np.arange(count) % 8)
+
+
+def chance(folder, scratch):
+    """How often the interval covers chance, for 8 observers with 5 random saccades on each clip."""
+    for stimuli in 1, 6:
+        covered = []
+        for seed in range(1000):
+            random = np.random.default_rng(seed)
+            gazes = [random_gaze(random, 40, 10) for _ in range(stimuli)]
+            scores = {
+                str(n): score_maps(
+                    {"map": blobs(random, 10)},
+                    g,
+                    times=range(10),
+                    others=gazes[:n] + gazes[n + 1 :],
+                )
+                for n, g in enumerate(gazes)
+            }
+            metrics = summarize(scores)["models"]["map"]
+            covered.append([m["low"] <= m["chance"] <= m["high"] for m in metrics.values()])
+        print(stimuli, "clips:", dict(zip(metrics, np.mean(covered, axis=0).tolist(), strict=True)))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, growth, chance)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[2:] or parts:
+            parts[name](Path(sys.argv[1]), Path(scratch))
