@@ -117,7 +117,11 @@ def read_physio(path: Path, facts: Facts, recording: Recording, options: GazeOpt
     read_trials(path, columns, facts, recording, replace(options, time_unit=unit))
     _read_screen(path, recording, sidecar)
     if len(recording.trials) == 1 and (samples := recording.trials[0].samples):
-        trial = _with_events(path, recording, samples, SECONDS.get(unit or "", 1.0))
+        trial = recording.trials[0]
+        try:
+            trial = _with_events(path, trial, samples, SECONDS.get(unit or "", 1.0))
+        except InputError as error:
+            recording.notes.append(Note(f"the tracker's events are not used: {error}", True))
         start = sidecar.get("StartTime")
         zero = trial.first_time - (start if isinstance(start, int | float) else 0)
         messages = sorted([*trial.messages, *_stimuli(path, zero)])
@@ -137,12 +141,9 @@ def _read_screen(path: Path, recording: Recording, sidecar: dict[str, Any]) -> N
         recording.px_per_degree = px_per_degree_of(size[0], width[0], max(distance))
 
 
-def _with_events(path: Path, recording: Recording, samples: Samples, unit: float) -> Trial:
+def _with_events(path: Path, trial: Trial, samples: Samples, unit: float) -> Trial:
     """Add the tracker's events and messages. Their positions come from the samples."""
-    trial, file = (
-        recording.trials[0],
-        path.with_name(path.name.replace("_physio.", "_physioevents.")),
-    )
+    file = path.with_name(path.name.replace("_physio.", "_physioevents."))
     if not file.is_file():
         return trial
     sidecar = _sidecar(file, "physioevents")

@@ -115,7 +115,7 @@ def _differs_in_each_row(columns: Columns, lines: Sequence[str]) -> bool:
     place = header.keys.index(columns.roles[columns.layout.distinct].key)
     rows = [split_line(line, header.separator) for line in lines[header.skip :]]
     cells = [row[place] for row in rows if len(row) > place]
-    return len(set(cells)) > 0.8 * len(cells)
+    return sum(one == two for one, two in itertools.pairwise(cells)) < 0.2 * len(cells)
 
 
 def _understand(header: Header, lines: Sequence[str], given: Mapping[str, str]) -> Columns | None:

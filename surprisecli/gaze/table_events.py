@@ -18,6 +18,7 @@ class EventRows:
     def __init__(self, rows: Rows, gaze: Samples, kind: str) -> None:
         self._saccades, self._right = kind == "saccades", rows.right_eye()
         end = gaze.time
+        self._open_ended = kind == "fixations" and "duration" not in rows and "end" not in rows
         if "duration" in rows:
             end = gaze.time + rows.seconds("duration")
         elif "end" in rows:
@@ -34,6 +35,8 @@ class EventRows:
     def of(self, group: Indices) -> Contents:
         group = group[self._wanted[group]]
         events = self._events[group]
+        if self._open_ended:
+            events.offset[:-1] = events.onset[1:]
         if self._right is not None:
             none, right = events[:0], self._right[group]
             lists = [
@@ -69,6 +72,10 @@ class SampleRows:
             return None
         if rows.layout.rows is None and Label.SACCADE not in labels:
             return None  # In a plain table, a lone `fixation` may be a phase of the trial.
+        if self._numbers is not None and self._gaze.rate > 40:
+            fixed = self._numbers[labels == Label.FIXATION]
+            if np.count_nonzero(np.diff(fixed)) > len(fixed) / 2:
+                return None  # Tobii's raw filter calls every sample a fixation.
         if "in_blink" in rows:
             labels[(rows.numbers("in_blink") > 0) & (labels == Label.OTHER)] = Label.BLINK
         if "left_saccade" in rows or "right_saccade" in rows:  # EyeLink wraps blinks in saccades.

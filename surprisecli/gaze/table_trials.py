@@ -45,6 +45,8 @@ def read_trials(
     kind = layout.rows or _kind_of_rows(rows, time)
     gaze = _positions(rows, time, kind, recording, options)
     contents = SampleRows(rows, gaze) if kind == "samples" else EventRows(rows, gaze, kind)
+    if kind == "fixations" and "time" in rows and "duration" not in rows and "end" not in rows:
+        recording.notes.append(Note("fixations have no duration, so each lasts until the next"))
     firsts = [int(group[0]) for group in groups]
     names = keys[firsts].to_dicts() if keys.width else [{}] * len(groups)
     messages, places = _messages_by_group(rows, groups), _places(rows, firsts)

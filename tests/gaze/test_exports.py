@@ -136,6 +136,24 @@ def test_layout(tmp_path, name):
     assert_scanpath(points_of(tmp_path, EXPORTS[name]), pixels=4)
 
 
+def test_a_raw_filters_fixations_are_no_events(tmp_path):
+    titles = "Recording timestamp,Gaze point X,Gaze point Y,Eye movement type"
+    content = tabs(f"{titles},Eye movement type index", US, X, Y, "Fixation", range(len(T)))
+    assert_scanpath(points_of(tmp_path, content), pixels=4)
+
+
+def test_fixations_without_durations_last_until_the_next(tmp_path):
+    content = tabs("CURRENT_FIX_START,CURRENT_FIX_X,CURRENT_FIX_Y", STARTS * 1e3, FX, FY)
+    assert_scanpath(points_of(tmp_path, content), shift=FLIGHT, within=1e-9)
+
+
+def test_gazepoint_numbers_fixations_afresh_for_each_medium(tmp_path):
+    columns = (np.tile(column, 3) for column in (FU, FV, STARTS, ENDS - STARTS, range(5), ENDS))
+    titles = "MEDIA_NAME,FPOGX,FPOGY,FPOGS,FPOGD,FPOGID,TIME,BPOGX,BPOGY"
+    content = table(titles, np.repeat(["a", "clip", "b"], 5), *columns, 0.5, 0.5)
+    assert_scanpath(points_of(tmp_path, content), within=1e-9)
+
+
 def test_common_titles_are_not_taken_for_a_trackers(tmp_path):
     content = table("timestamp,x_norm,y_norm,confidence,recording_id", MS, U, V, 1, "a")
     assert read_gaze(save(tmp_path, content)).format == "plain table"
@@ -192,6 +210,10 @@ def test_bids_events_and_a_missing_sidecar(tmp_path):
     points = gaze_points([path], CLIP)
     assert (points.time.tolist(), points.dropped) == ([0.5], {"blink": 1})
     assert points.x == pytest.approx([100], abs=1)
+    (tmp_path / f"{stem}events.json").unlink()
+    points = gaze_points([path], CLIP)
+    assert len(points) == 4
+    assert any("events are not used" in text for text, doubtful in points.notes if doubtful)
     (tmp_path / f"{stem}.json").unlink()
     with pytest.raises(InputError, match=r"needs the \.json"):
         read_gaze(path)
