@@ -15,7 +15,7 @@ from surprisecli.gaze.eyes import EyeEvents, label_by_events, mean_of_eyes, merg
 from surprisecli.gaze.geometry import px_per_degree_of
 from surprisecli.gaze.layouts import BIDS
 from surprisecli.gaze.options import SECONDS, GazeOptions
-from surprisecli.gaze.recording import Events, Message, Recording, Samples, Trial
+from surprisecli.gaze.recording import Events, Message, Note, Recording, Samples, Trial
 from surprisecli.gaze.runs import fixations_in, saccades_in
 from surprisecli.gaze.table_trials import Facts, read_trials
 from surprisecli.gaze.units import likely_time_unit
