@@ -1,0 +1,156 @@
+"""Cues that one picture gives: contrast, color, detail and their rarity."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from surprisecli.jit import kernel
+from surprisecli.models.vector_math import exp, log
+from surprisecli.models.video.cascade import divergence
+from surprisecli.models.video.gaussians import SeparableSum, gaussian_matrix
+from surprisecli.models.video.maps import Floats
+from surprisecli.models.video.settings import CELL
+
+f32 = np.float32
+Bytes = NDArray[np.uint8]
+
+APPEARANCE_PLANES = 26
+LUMA, SKIN = 16, 19
+"""The planes with each cell's brightness, and its likeness to skin from 0 to 1."""
+SMALL = 4
+"""Working pixels along the side of a pixel of the small picture."""
+
+_FLOOR = 5  # Added to a feature before its surprise is found; `divergence` needs that much.
+_NEIGHBORHOOD = 8  # A sigma, in cells.
+_SKIN_RED, _SKIN_BLUE = (0.19, 0.09), (-0.13, 0.09)  # Mean and sigma of chroma over luma.
+
+
+class View(NamedTuple):
+    """A working picture in the forms that the cues need."""
+
+    grey: Bytes
+    half_grey: Bytes
+    small: Bytes
+    """YCrCb, at a quarter of the size."""
+
+
+def view_of(picture: Bytes) -> View:
+    """Reduce an RGB picture."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    small = cv2.cvtColor(shrink(shrink(picture, 2), 2), cv2.COLOR_RGB2YCrCb)
+    return View(np.asarray(grey), shrink(grey, 2), np.asarray(small))
+
+
+def shrink(picture: NDArray, factor: int) -> NDArray:
+    """The means of blocks of this side."""
+    return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+@kernel
+def excess_surprise(beliefs: Floats, seen: Floats) -> Floats:
+    """The surprise of Gamma beliefs, counted only where they see more than they expect."""
+    out = np.empty_like(seen)
+    for plane in range(len(seen)):
+        for i in range(seen.shape[1]):
+            mean = beliefs[plane, i] + f32(_FLOOR)
+            out[plane, i] = divergence(mean, max(seen[plane, i] + f32(_FLOOR), mean))
+    return out
+
+
+@kernel
+def _color_cues(small: Bytes, out: Floats) -> None:
+    """Per cell: luma, two chromas, likeness to skin, the rarity of its colors and of its lumas."""
+    height, width = small.shape[0], small.shape[1] // 3
+    bins = np.empty((2, height, width), np.uint16)
+    shares = np.zeros((2, 1024), f32)
+    for y in range(height):
+        for x in range(width):
+            luma, red, blue = small[y, 3 * x], small[y, 3 * x + 1], small[y, 3 * x + 2]
+            # The offsets put grey in the middle of a bin.
+            red_bin, blue_bin = (
+                (min(max(red, 68), 195) - 68) >> 3,
+                (min(max(blue, 68), 195) - 68) >> 3,
+            )
+            bins[0, y, x], bins[1, y, x] = (luma >> 6) * 256 + red_bin * 16 + blue_bin, luma >> 4
+    for kind in range(2):
+        for y in range(height):
+            for x in range(width):
+                shares[kind, bins[kind, y, x]] += 1
+        for i in range(1024):
+            shares[kind, i] = -log(shares[kind, i] / f32(height * width) + f32(1e-3))
+    side = CELL // SMALL
+    sums = np.empty((6, width), f32)
+    for row in range(height // side):
+        for plane in range(6):
+            for x in range(width):
+                sums[plane, x] = 0
+        for y in range(row * side, (row + 1) * side):
+            line = small[y]
+            for x in range(width):
+                luma = f32(line[3 * x])
+                red, blue = f32(line[3 * x + 1]) - f32(128), f32(line[3 * x + 2]) - f32(128)
+                scale = f32(1) / (f32(0.5) * luma + f32(50))
+                u = (red * scale - f32(_SKIN_RED[0])) * f32(1 / _SKIN_RED[1])
+                v = (blue * scale - f32(_SKIN_BLUE[0])) * f32(1 / _SKIN_BLUE[1])
+                sums[0, x] += luma
+                sums[1, x] += red
+                sums[2, x] += blue
+                sums[3, x] += exp(max(f32(-0.5) * (u * u + v * v), f32(-20)))
+            for kind in range(2):
+                for x in range(width):
+                    sums[4 + kind, x] += shares[kind, bins[kind, y, x]]
+        for plane in range(6):
+            for column in range(width // side):
+                total = f32(0)
+                for x in range(side):
+                    total += sums[plane, column * side + x]
+                out[plane, row, column] = total * f32(1 / side**2)
+
+
+def pooled(features: Floats) -> Floats:
+    """(features, 3 center scales, cells): the engine's maps, averaged over their two surrounds."""
+    pairs = features.reshape(-1, 3, 2, features[0].size)
+    return (pairs[:, :, 0] + pairs[:, :, 1]) * f32(0.5)
+
+
+class Appearance:
+    """Makes the cues of pictures with one grid."""
+
+    def __init__(self, grid: tuple[int, int]) -> None:
+        self._grid = grid
+        down, across = (gaussian_matrix(n, _NEIGHBORHOOD) for n in grid)
+        self._around = SeparableSum(
+            [(down / down.sum(1)[:, None], across / across.sum(1)[:, None])]
+        )
+
+    def spatial_surprise(self, maps: Floats) -> Floats:
+        """How far (maps, cells) exceed their neighborhoods, on a logarithmic scale."""
+        around = self._around(maps.reshape(-1, *self._grid)).reshape(maps.shape)
+        return np.log(excess_surprise(around, maps) + f32(0.05))
+
+    def __call__(self, view: View, features: Floats) -> Floats:
+        """(APPEARANCE_PLANES, cells), from a picture and its `pooled` features."""
+        intensity, color, angles = features[0], features[1] + features[2], features[3:7]
+        oriented, corners = angles.sum(axis=0), angles.min(axis=0)
+        contrasts = np.concatenate([intensity, color, oriented, corners, angles[::2].sum(axis=1)])
+        colors = np.empty((6, *self._grid), f32)
+        _color_cues(view.small.reshape(len(view.small), -1), colors)
+        details = [_detail(view.grey, CELL), _detail(view.half_grey, CELL // 2)]
+        channels = np.array([intensity[0], color[0], oriented[0], 4 * corners[0]])
+        return np.concatenate(
+            [
+                np.log(np.concatenate([contrasts, details]) + f32(1)),
+                colors.reshape(6, -1),
+                self.spatial_surprise(channels),
+            ]
+        )
+
+
+def _detail(grey: Bytes, cell: int) -> Floats:
+    """The mean size of the Laplacian in each cell, which tells what is in focus."""
+    edges = cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S), alpha=2)
+    while cell > 1:  # Halving has vector code in OpenCV, and other ratios have none.
+        edges, cell = shrink(edges, 2), cell // 2
+    return edges.ravel().astype(f32)

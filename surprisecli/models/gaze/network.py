@@ -1,0 +1,74 @@
+"""The readout: a few tiny networks that turn cues into a probability for each cell."""
+
+import functools
+from collections.abc import Mapping
+from importlib import resources
+
+import cv2
+import numpy as np
+
+from surprisecli.models.gaze.cues import IS_STILL, POSITION
+from surprisecli.models.video.gaussians import gaussian_matrix
+from surprisecli.models.video.maps import Floats
+
+f32 = np.float32
+Weights = Mapping[str, Floats]
+
+WEIGHTS_FILE = "weights.npz"
+
+CONTEXTS = 1.2, 4.0
+"""The sigmas, in cells, of the neighborhoods that the second layer sees."""
+SMOOTHING = 0.7
+"""The sigma of the last blur."""
+
+
+@functools.cache
+def shipped_weights() -> Weights:
+    """The weights that come with the package. Each array's first axis is the network."""
+    with resources.files(__package__).joinpath(WEIGHTS_FILE).open("rb") as file:
+        return dict(np.load(file))
+
+
+def blur_matrices(grid: tuple[int, int], sigma: float) -> tuple[Floats, Floats]:
+    """A and B such that A M B holds Gaussian means of the map M."""
+    down, across = (gaussian_matrix(length, sigma) for length in grid)
+    return (down / down.sum(axis=1)[:, None]).astype(f32), (across / across.sum(axis=0)).astype(f32)
+
+
+class Readout:
+    """Each network has two hidden layers, and their log-probabilities are averaged.
+
+    The first layer sees a cell's cues and their means over the picture. The second sees the first
+    in 5x5 cells, in two wider neighborhoods, and as its mean and maximum over the picture.
+    """
+
+    def __init__(self, grid: tuple[int, int], weights: Weights) -> None:
+        self._grid, self._weights = grid, weights
+        self._contexts = [blur_matrices(grid, sigma) for sigma in CONTEXTS]
+        self._smoothing = blur_matrices(grid, SMOOTHING)
+
+    def __call__(self, cues: Floats) -> Floats:
+        """The probability that gaze goes to each cell, from (PLANES, rows, columns)."""
+        weights, flat = self._weights, cues.reshape(len(cues), -1)
+        first = weights["cues"] @ flat
+        first += (weights["cue_means"] @ flat.mean(axis=1) + weights["first_bias"])[:, :, None]
+        np.maximum(first, 0, out=first)
+
+        summary = np.concatenate([first.mean(axis=2), first.max(axis=2)], axis=1)
+        bias = np.einsum("nkh,nh->nk", weights["summary"], summary) + weights["second_bias"]
+        mixed = (weights["mix"] @ first).reshape(len(first), 3, -1, *self._grid)
+        near, wide = (a @ mixed[:, i] @ b for i, (a, b) in enumerate(self._contexts, 1))
+        second = near + wide
+        for unit in np.ndindex(bias.shape):
+            local, taps = mixed[unit[0], 0, unit[1]], weights["taps"][unit]
+            second[unit] += cv2.filter2D(
+                local, -1, taps, delta=float(bias[unit]), borderType=cv2.BORDER_CONSTANT
+            )
+        np.maximum(second, 0, out=second)
+
+        logits = np.einsum("nk,nkyx->yx", weights["out"] / f32(len(first)), second)
+        prior = weights["prior"].mean(axis=0)[int(flat[IS_STILL, 0])]
+        logits = self._smoothing[0] @ logits @ self._smoothing[1]
+        logits += np.einsum("p,pyx->yx", prior, cues[POSITION])
+        odds = np.exp(logits - logits.max())
+        return odds / odds.sum()

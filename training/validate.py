@@ -1,0 +1,57 @@
+"""Scores on stimuli that the readout never saw, by the protocol of `surprise evaluate`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from surprisecli.models.gaze.appearance import LUMA
+from surprisecli.models.gaze.model import Fader, probability_of_still
+from surprisecli.models.gaze.network import Readout, Weights
+from surprisecli.models.video.maps import Floats
+from surprisecli.scoring.scorer import score_maps
+from training.data import Example
+from training.fit import fit
+
+METRICS = "auc", "sauc", "nss"
+FOLDS = 4
+
+_SAME_SCENE = 0.9  # The correlation of the first frames' brightness.
+
+
+def folds_of(examples: Sequence[Example]) -> list[int]:
+    """Deal the stimuli into folds. Copies of a scene, as at two resolutions, stay together."""
+    with np.errstate(invalid="ignore"):  # A blank frame is like no other.
+        alike = np.corrcoef([example.cues[0, LUMA].ravel() for example in examples]) > _SAME_SCENE
+    folds: list[int] = []
+    for index in range(len(examples)):
+        twins = np.flatnonzero(alike[index, :index])
+        folds.append(folds[twins[0]] if len(twins) else index % FOLDS)
+    return folds
+
+
+def predict(example: Example, weights: Weights) -> Floats:
+    """The maps that the product would give with these weights."""
+    if example.is_still:
+        return probability_of_still(example.cues[0].astype(np.float32), weights)
+    readout, fader = Readout(example.cues.shape[2:], weights), Fader()
+    answers = [readout(cues.astype(np.float32)) for cues in example.cues]
+    latest = example.glances.searchsorted(example.frames, "right") - 1
+    return np.array([fader(answers[i], t) for i, t in zip(latest, example.frames, strict=True)])
+
+
+def score(example: Example, maps: Floats, examples: Sequence[Example]) -> list[float]:
+    """The `METRICS`. Shuffled AUC takes its controls from the rest of the stimulus's folder."""
+    others = [e.gaze for e in examples if e.folder == example.folder and e is not example]
+    times = None if example.is_still else example.frames
+    scores = score_maps({"gaze": maps}, example.gaze, times=times, others=others)
+    return [float(scores.metrics[name].whole[0]) for name in METRICS]
+
+
+def cross_validate(examples: Sequence[Example], seed: int, steps: int) -> list[Floats]:
+    """Each stimulus's maps, from a readout that was trained without its fold."""
+    folds, maps = folds_of(examples), {}
+    for fold in sorted(set(folds)):
+        rest = [example for example, own in zip(examples, folds, strict=True) if own != fold]
+        weights = fit(rest, seed, steps=steps)
+        maps |= {i: predict(examples[i], weights) for i, own in enumerate(folds) if own == fold}
+    return [maps[index] for index in range(len(examples))]
