@@ -45,7 +45,8 @@ class Attention:
 def image_attention(image: NDArray[np.uint8], *, model: str = "surprise") -> Attention:
     """Run a model on a uint8 picture, RGB or gray.
 
-    "surprise" is spatial surprise. Any other model sees the picture as a clip's first frame.
+    "surprise" is spatial surprise, and "gaze" the trained readout. Any other model sees the
+    picture as a clip's first frame.
     """
     image = checked_picture(image)
     size = image.shape[1], image.shape[0]
@@ -57,6 +58,10 @@ def image_attention(image: NDArray[np.uint8], *, model: str = "surprise") -> Att
     from surprisecli.models.video.stream import VideoStream
 
     settings = VideoSettings(channels=True)
+    if model == "gaze":
+        from surprisecli.models.gaze.model import still_gaze
+
+        return Attention(still_gaze(image), {}, size, settings.working_size(*size))
     maps = VideoStream(model, settings).update(image, 0.0)
     channels = {name: maps.channels[name] for name in CHANNELS[:3] if name in maps.channels}
     return Attention(maps.master, channels, size, settings.working_size(*size))

@@ -13,11 +13,19 @@ from surprisecli.models.video.maps import Floats, Maps, Model, Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
 from surprisecli.models.video.surprise import SurpriseModel
 
+
+def _gaze_model(grid: tuple[int, int], settings: VideoSettings) -> Model:
+    from surprisecli.models.gaze.model import GazeModel  # The others need not wait for OpenCV.
+
+    return GazeModel(grid, settings)
+
+
 _MODELS: dict[str, Callable[[tuple[int, int], VideoSettings], Model]] = {
     "surprise": SurpriseModel,
     "saliency": SaliencyModel,
     "entropy": EntropyModel,
     "center": CenterModel,
+    "gaze": _gaze_model,
 }
 _DEFAULTS = VideoSettings()
 
