@@ -8,35 +8,30 @@ FOLDER holds clips, each with its gaze in a CSV. Only `speed` reads it.
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-import imageio_ffmpeg
 import numpy as np
 import polars as pl
-from cpu_time import command_cost, function_seconds
+from measure import FFMPEG, SURPRISE, measure
 from scipy.ndimage import gaussian_filter
 
 from surprisecli.scoring.gaze import Gaze
 from surprisecli.scoring.scorer import score_maps
 from surprisecli.scoring.summary import summarize
 
-SURPRISE = [sys.executable, "-m", "surprisecli"]
 BALL = Path(__file__).parents[1] / "sample_media/ball.mp4"
 SIZE = 640, 480
 
 
-def cost(command, *arguments):
-    return command_cost(*SURPRISE, command, "--quiet", *map(str, arguments))
-
-
 def speed(folder, scratch):
-    """CPU time over that of `video`, start-up included."""
-    for source in BALL, folder:
-        video = cost("video", source)[0]
-        one, four = cost("evaluate", source, "--model", "surprise")[0], cost("evaluate", source)[0]
-        print(
-            f"{source.name}: video {video:.2f} s, one {one / video:.2f}x, four {four / video:.2f}x"
-        )
+    """Time over that of `video`, start-up included: the best of runs that take turns."""
+    calls = ["video"], ["evaluate", "--model", "surprise"], ["evaluate"]
+    for source, rounds in (BALL, 7), (folder, 2):
+        runs = [[measure(*SURPRISE, *call, "-q", source) for call in calls] for _ in range(rounds)]
+        for clock, (video, one, four) in zip(("CPU", "wall"), np.min(runs, axis=0).T, strict=False):
+            ratios = f"surprise {one / video:.2f}x, four models {four / video:.2f}x"
+            print(f"{source.name}, {clock}: video {video:.2f} s, {ratios}")
 
 
 def write_fixations(path, count, seconds):
@@ -51,26 +46,19 @@ def growth(folder, scratch):
     """All four models, as the clip and the gaze grow, through the command and through Python."""
     for loops, count in (10, 10**4), (100, 10**4), (10, 10**5), (10, 10**6):
         clip = scratch / f"{loops}.mp4"
-        repeat = [
-            "-y",
-            "-v",
-            "error",
-            "-stream_loop",
-            str(loops - 1),
-            "-i",
-            BALL,
-            "-c",
-            "copy",
-            clip,
-        ]
-        subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), *repeat], check=True)
+        repeat = ["-stream_loop", str(loops - 1), "-i", BALL, "-c", "copy", clip]
+        subprocess.run([*FFMPEG, *repeat], check=True)
         write_fixations(clip.with_suffix(".csv"), count, 6 * loops)
-        seconds, megabytes = cost("evaluate", clip, "-o", scratch / "rows.csv", "--overwrite")
+        rows = "-o", scratch / f"rows-{loops}-{count}.csv"
+        seconds, _, megabytes = measure(*SURPRISE, "evaluate", "-q", clip, *rows)
         print(f"{6 * loops} s, {count:,} fixations: {seconds:.1f} s, {megabytes:.0f} MB")
     random = np.random.default_rng(0)
     maps, times = {"map": blobs(random, 1800)}, np.arange(1800) / 30
+    score_maps(maps, random_gaze(random, 1, 60), times=times)  # Loads the kernels.
     for count in 10**4, 10**5, 10**6:
-        seconds = function_seconds(score_maps, maps, random_gaze(random, count, 60), times=times)
+        gaze, start = random_gaze(random, count, 60), time.process_time()
+        score_maps(maps, gaze, times=times)
+        seconds = time.process_time() - start
         print(f"score_maps, one model, {count:,} points: {seconds:.2f} s")
 
 

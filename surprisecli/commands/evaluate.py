@@ -14,7 +14,7 @@ from surprisecli.commands.gaze_options import gaze_options
 from surprisecli.commands.options import PATH, jobs_options, output_options
 from surprisecli.errors import CallError, InputError
 from surprisecli.gaze.options import GAZE_SUFFIXES, GazeOptions
-from surprisecli.jobs.evaluate.pairs import Item, name_maps, one_kind, pair_folder, stem_of
+from surprisecli.jobs.evaluate.pairs import Item, list_folder, name_maps, pair_folder, stem_of
 from surprisecli.media.files import check_formats, check_outputs, sweep_partials, whole_files
 from surprisecli.media.kinds import IMAGE_SUFFIXES, STREAM, VIDEO_SUFFIXES
 from surprisecli.models.names import MODELS
@@ -181,8 +181,7 @@ def _find(stimulus: str, gaze: Sequence[str], *, absolute: bool) -> tuple[list[I
     if top.is_dir() and not given:
         return pair_folder(top, files([stimulus], _STIMULI | GAZE_SUFFIXES)), []
     if top.is_dir():
-        items = [Item(p, p.relative_to(top).as_posix()) for p in files([stimulus], _STIMULI)]
-        return one_kind(items), given
+        return list_folder(top, files([stimulus], _STIMULI)), given
     if not given:
         if not top.exists():
             raise InputError(f"{stimulus}: no such file or folder; check the path")

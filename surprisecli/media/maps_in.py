@@ -22,12 +22,12 @@ from surprisecli.media.kinds import IMAGE_SUFFIXES
 from surprisecli.media.video_in import Clip, Frame
 
 Map = NDArray[np.float32]
+Uncolor = Callable[[NDArray[np.uint8], str], Map]
+"""Gives the map that a named RGB picture shows."""
 
 MAX_CELLS = 8192 * 8192
 """In one map of an array."""
 
-_RISING = np.array([3, 3, 1], np.float32)  # This mix of R, G and B rises all along "inferno".
-_COLOR_TOLERANCE = 12  # Levels; compression stays under half of this, other color maps far above.
 _SPARE_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
@@ -46,8 +46,8 @@ class MapFile:
     and others by frame number. Maps that do not cover the clip, or outlast it, are refused.
     """
 
-    def __init__(self, path: Path, stimulus: str, clip: Clip | None = None) -> None:
-        self._path, self._stimulus = path, stimulus
+    def __init__(self, path: Path, stimulus: str, clip: Clip | None, uncolor: Uncolor) -> None:
+        self._path, self._stimulus, self._uncolor = path, stimulus, uncolor
         self._period = float(1 / clip.rate) if clip else 0.0
         self._by_time = False
         with contextlib.ExitStack() as stack, self._faults():
@@ -57,7 +57,7 @@ class MapFile:
                 raise InputError(f"{path}: holds no map; give arrays, a video or images")
             self._current, self._step = self._next, self._period
             self._next = next(self._entries, None)
-            self._single = self._next is None and not self._by_time
+            self._single = not (self._next or self._by_time or path.is_dir())
             self._stack = stack.pop_all()
 
     def __enter__(self) -> "MapFile":
@@ -120,7 +120,7 @@ class MapFile:
         path, suffix = self._path, self._path.suffix.lower()
         if path.is_dir() or suffix in IMAGE_SUFFIXES:
             files = _numbered_images(path) if path.is_dir() else [path]
-            loaders = (functools.partial(_read_picture, file) for file in files)
+            loaders = (functools.partial(_read_picture, file, self._uncolor) for file in files)
             return itertools.starmap(_entry, enumerate(loaders))
         if suffix == ".npy":
             return _arrays(stack.enter_context(path.open("rb")), path, None)
@@ -133,8 +133,9 @@ class MapFile:
         )
         if not self._by_time:
             _log.info("%s: has the clip's frames at another rate; matching them one to one", path)
+        decode = functools.partial(_decode, video, uncolor=self._uncolor)
         return (
-            _entry(f.time if self._by_time else f.number, functools.partial(_decode, video, f))
+            _entry(f.time if self._by_time else f.number, functools.partial(decode, f))
             for f in video.frames()
         )
 
@@ -204,37 +205,18 @@ def _numbered_images(folder: Path) -> list[Path]:
     return sorted(images, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
 
 
-def _read_picture(path: Path) -> Map:
+def _read_picture(path: Path, uncolor: Uncolor) -> Map:
     from surprisecli.media.images import read_image, read_map
 
     gray = read_map(path)
     if not 0 <= gray.min() <= gray.max() <= 1:  # Such floats are a map, but no picture.
         return gray
     picture = read_image(path)
-    return from_colors(picture, str(path)) if np.diff(picture).any() else gray
+    return uncolor(picture, str(path)) if np.diff(picture).any() else gray
 
 
-def _decode(video: Clip, frame: Frame) -> Map:
+def _decode(video: Clip, frame: Frame, uncolor: Uncolor) -> Map:
     layout = frame.data.format
     if layout.name.startswith("gray") and layout.components[0].bits > 8:
         return np.divide(frame.data.to_ndarray(format="gray16le"), 65535, dtype=np.float32)
-    return from_colors(video.picture(frame), video.name)
-
-
-def from_colors(picture: NDArray[np.uint8], name: str) -> Map:
-    """The map, from 0 to 1, that an RGB picture shows in gray or in our color map."""
-    from surprisecli.drawing.views import COLORS
-
-    stride = math.isqrt(picture.size // 3) // 64 + 1
-    some = picture[::stride, ::stride].astype(np.float32)
-    table = np.interp(np.arange(255 * _RISING.sum() + 1), COLORS @ _RISING, np.arange(256))
-    as_color = COLORS[np.rint(table[(some @ _RISING).astype(np.intp)]).astype(np.intp)]
-    misses = [np.abs(some - shown).max(axis=2).mean() for shown in (some[..., 1:2], as_color)]
-    if min(misses) > _COLOR_TOLERANCE:
-        raise InputError(
-            f"{name}: is colored, but not as `--view map` is; give the map alone, in gray"
-        )
-    mix = picture @ _RISING
-    if misses[0] <= misses[1]:
-        return np.asarray(mix / (255 * _RISING.sum()), np.float32)
-    return (table / 255).astype(np.float32)[mix.astype(np.intp)]
+    return uncolor(video.picture(frame), video.name)

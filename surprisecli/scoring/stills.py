@@ -70,15 +70,18 @@ def hausdorff(first: Map, second: Map) -> float:
 
     It is the least r such that each map, widened and raised by r, covers the other.
     """
-    distance = 1.0
-    near, far = 0, len(first) - 1
+    side, distance = len(first), 1.0
+    near, far = 0, side - 1
     while near <= far:  # The more the maps are widened, the less they must be raised.
-        reach = (near + far) // 2
+        reach = (2 * near + far) // 3
         square = np.ones((2 * reach + 1,) * 2, np.uint8)
         pairs = (first, second), (second, first)
         rise = max(float((one - cv2.dilate(other, square)).max()) for one, other in pairs)
-        distance = min(distance, max(rise, reach / len(first)))
-        near, far = (reach + 1, far) if rise > reach / len(first) else (near, reach - 1)
+        distance = min(distance, max(rise, reach / side))
+        if rise > reach / side:
+            near, far = reach + 1, min(far, int(rise * side))
+        else:
+            near, far = max(near, int(rise * side)), reach - 1
     return distance
 
 

@@ -168,9 +168,10 @@ def test_wrong_calls_get_one_line(surprise, study, arguments, status, words):
     assert_refused(surprise("evaluate", *arguments.split(), *CENTER, "-q"), status, words)
 
 
-def test_two_clips_of_one_name_are_not_guessed(surprise, study):
+@pytest.mark.parametrize("gaze", [[], ["study"]])
+def test_two_clips_of_one_name_are_not_guessed(surprise, study, gaze):
     shutil.copy(study / "a.mp4", study / "a.mkv")
-    result = scored(surprise, study, *CENTER, "-j", 1, status=1)
+    result = scored(surprise, study, *gaze, *CENTER, "-j", 1, status=1)
     assert (result["n_stimuli"], len(result["failed"])) == (1, 2)
     assert "share a name" in result["failed"][0]["error"]
 

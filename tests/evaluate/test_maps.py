@@ -122,6 +122,8 @@ def absurd(path):
         ("m.mp4", lambda path: gray_video(path, GRAY[:15]), "--end"),
         ("m.mp4", lambda path: encode(path, colored("jet"), rate=RATE), "colored"),
         ("m.png", lambda path: Image.fromarray(colored("viridis")[0]).save(path), "colored"),
+        ("m.mp4", lambda p: encode(p, colored("inferno") // 3 + 120, rate=RATE), "colored"),
+        ("m", lambda p: Path(p).mkdir() or Image.fromarray(GRAY[0]).save("m/b.png"), "frame 0"),
         ("m.npz", lambda path: None, "no such file"),
     ],
 )

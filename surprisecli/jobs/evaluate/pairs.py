@@ -1,9 +1,9 @@
 """Which gaze files and which maps belong to each stimulus."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from surprisecli.errors import CallError, InputError
@@ -57,11 +57,11 @@ def pair_folder(folder: Path, files: Collection[Path]) -> list[Item]:
         for key, paths in stimuli.items()
         for path in paths
     ]
-    paired = one_kind([item for item in items if item.gaze])
+    paired = _one_kind([item for item in items if item.gaze])
     if not paired:
         raise InputError(
             f"{folder}: holds no stimulus with a gaze file of the same name, as in clip.mp4 and "
-            "clip.csv; name the gaze files after the folder"
+            "clip.csv; or give the gaze files as further arguments"
         )
     still = paired[0].is_still
     if alone := [item.name for item in items if not item.gaze and item.is_still == still]:
@@ -85,7 +85,18 @@ def _item(
     return Item(path, name, tuple(gaze or inside), fault or None)
 
 
-def one_kind(items: list[Item]) -> list[Item]:
+def list_folder(folder: Path, stimuli: Iterable[Path]) -> list[Item]:
+    """A folder's stimuli, for gaze files that tell them apart by name alone."""
+    items = _one_kind([Item(path, path.relative_to(folder).as_posix()) for path in stimuli])
+    counts = Counter(stem_of(item.path) for item in items)
+    fault = "{}: several stimuli share a name, so gaze cannot tell them apart; rename them"
+    return [
+        replace(item, fault=fault.format(item.path)) if counts[stem_of(item.path)] > 1 else item
+        for item in items
+    ]
+
+
+def _one_kind(items: list[Item]) -> list[Item]:
     """The clips, if there are any: one mean over clips and stills would mean nothing."""
     clips = [item for item in items if not item.is_still]
     if clips and (stills := [item.name for item in items if item.is_still]):
@@ -117,6 +128,6 @@ def find_maps(place: Path, item: Item, *, alone: bool) -> Path:
         for path in (*files, base):
             if path.exists() and not path.samefile(item.path):
                 return path
-    if alone and not item.is_still:
+    if (alone or place.name == item.path.stem) and not item.is_still:
         return place  # An image for each frame.
     raise InputError(f"{place}: has no maps named {item.path.stem}; name them after the stimulus")

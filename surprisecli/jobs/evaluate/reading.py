@@ -23,8 +23,6 @@ def read(task: ReadTask, setup: Setup) -> Iterator[Reading | Failure | Remark]:
     """Give the gaze of each of the task's stimuli."""
     if not task.sessions:
         (item,) = task.items
-        if item.fault:
-            raise InputError(item.fault)
         yield _reading(item, None, setup)
         return
     sessions = []
@@ -72,6 +70,8 @@ class _Session:
 
 
 def _reading(item: Item, recordings: Sequence[Recording] | None, setup: Setup) -> Reading:
+    if item.fault:
+        raise InputError(item.fault)
     size, seconds = _size_and_length(item, setup)
     stimulus = Stimulus(item.path.name, size, None if item.is_still else math.inf)
     points = gaze_points(recordings or item.gaze, stimulus, setup.gaze)

@@ -10,6 +10,7 @@ from typing import Any
 
 from surprisecli import console
 from surprisecli.batch.task import Task
+from surprisecli.gaze.options import GazeOptions
 from surprisecli.jobs.evaluate.pairs import Item
 from surprisecli.jobs.evaluate.tasks import (
     Failure,
@@ -145,7 +146,10 @@ class Evaluation:
 
     def _settings(self) -> dict[str, Any]:
         setup = self._setup
-        gaze = {name: value for name, value in dataclasses.asdict(setup.gaze).items() if value}
+        unset = dataclasses.asdict(GazeOptions())
+        gaze = {
+            k: value for k, value in dataclasses.asdict(setup.gaze).items() if value != unset[k]
+        }
         fps = setup.fps and float(setup.fps)
         return dataclasses.asdict(setup) | {"gaze": gaze, "fps": fps, "version": __version__}
 
