@@ -7,7 +7,6 @@ from surprisecli.scoring.gaze import Controls, Floats, Gaze, Integers
 from surprisecli.scoring.sampling import Map, bilinear, share_below
 
 _OTHER_TIMES = 1.0  # Seconds from the frame, or a quarter of the gaze's span if that is less.
-_LEAST_GAP = 1e-6
 
 
 class Shuffled:
@@ -42,11 +41,13 @@ class Shuffled:
             return np.arange(min(count, total)) + self._random.integers(max(total - count, 0) + 1)
         if onsets is None:
             return np.arange(0)
-        gap = max(min(_OTHER_TIMES, (times[-1] - times[0]) / 4), _LEAST_GAP)
-        first, last = times.searchsorted([onsets[0] - gap, onsets[-1] + gap])
-        total -= last - first
-        picks = np.arange(total) if total <= count else self._random.integers(total, size=count)
-        return picks + (picks >= first) * (last - first)
+        # Every frame leaves out equally many neighbors, around the clip's ends if need be. Gaze and
+        # controls then weigh all times alike, and a fixed map scores 0.5.
+        near = int(total * _OTHER_TIMES / max(times[-1] - times[0], 4 * _OTHER_TIMES))
+        first, last = times.searchsorted(onsets[0]), times.searchsorted(onsets[-1], "right")
+        rest = total - (last - first) - 2 * near
+        picks = np.arange(rest) if rest <= count else self._random.integers(rest, size=count)
+        return (picks + last + near) % total
 
     def rank(self, model: int, grid: Map, values: NDArray[np.float32], picks: Integers) -> Floats:
         """For each of a map's values at the gaze, the share of the picked controls below it."""

@@ -157,6 +157,14 @@ def test_a_maps_scale_and_offset_change_neither_auc_nor_nss(gain, offset):
         assert changed[name] == pytest.approx(plain[name], abs=2e-3)
 
 
+def test_in_one_clip_a_fixed_map_scores_half_on_shuffled_auc():
+    """Source: symmetry. The gaze is on the bright side only in the middle of the clip."""
+    times = np.arange(200) / 40
+    gaze = Gaze(150 - 55 * abs(times - 2.5), 60, SIZE, time=times)
+    ramps = np.broadcast_to(np.arange(40.0), (200, 30, 40))
+    assert metrics_of(ramps, gaze, times=times)["sauc"] == pytest.approx(0.5, abs=1e-6)
+
+
 def test_controls_come_equally_from_the_other_stimuli():
     gazes = [Gaze([x] * count, 0, SIZE) for x, count in [(0, 3), (40, 5), (80, 900)]]
     places, counts = np.unique(GazePool(gazes).draw(0, without=1).places[:, 0], return_counts=True)
