@@ -2,11 +2,11 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from surprisecli import console
-from surprisecli.batch.task import Job, Task
+from surprisecli.batch.task import Job, Row, Task
 from surprisecli.errors import InputError
 from surprisecli.media.csv_out import csv_line, open_csv
 from surprisecli.media.files import whole_files
@@ -15,7 +15,8 @@ from surprisecli.media.files import whole_files
 def attempt(job: Job, task: Task, emit: Callable[[Any], object] | None) -> None:
     """Run `job` and write the outputs that `task` gives by their final names.
 
-    Each CSV line also goes to `emit`. A fault becomes an `InputError` that names the input.
+    The CSV text also goes to `emit`, as do the objects of a job without a header. A fault becomes
+    an `InputError` that names the input.
     """
     try:
         with whole_files(task.outputs) as partials, contextlib.ExitStack() as stack:
@@ -27,10 +28,10 @@ def attempt(job: Job, task: Task, emit: Callable[[Any], object] | None) -> None:
             rows = job(dataclasses.replace(task, outputs=others))
             if close := getattr(rows, "close", None):
                 stack.callback(close)  # A generator lets go of its files and threads first.
-            for row in rows:
-                line: Any = csv_line(row) if writers and job.header else row
+            results: Iterable[Any] = _as_text(rows) if writers and job.header else rows
+            for result in results:
                 for write in writers:
-                    write(line)
+                    write(result)
     except BrokenPipeError:
         raise
     except MemoryError as error:
@@ -39,3 +40,7 @@ def attempt(job: Job, task: Task, emit: Callable[[Any], object] | None) -> None:
         message = console.describe(error).replace(str(task.source), task.name)
         message = message if task.name in message else f"{task.name}: {message}"
         raise (type(error) if isinstance(error, InputError) else InputError)(message) from error
+
+
+def _as_text(rows: Iterable[Row]) -> Iterator[str]:
+    return (row if isinstance(row, str) else csv_line(row) for row in rows)

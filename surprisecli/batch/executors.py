@@ -35,12 +35,12 @@ def run_here(
     pickled_job: bytes,
     tasks: Tasks,
     *,
-    wants_lines: bool,
+    wants_results: bool,
     jobs: int,
     tell: Callable[[Message], object],
 ) -> Generator[Outcome]:
     """Give the outcomes, in order, from `jobs` worker processes."""
-    workers = Workers(pickled_job, wants_lines=wants_lines)
+    workers = Workers(pickled_job, wants_results=wants_results)
     with ThreadPoolExecutor(jobs) as threads, contextlib.closing(workers):
         for _, future in _in_order(tasks, lambda task: threads.submit(workers.run, task, tell)):
             yield future.result()
@@ -49,8 +49,8 @@ def run_here(
 _cluster_workers: dict[str, Workers] = {}  # In each Dask process, by batch.
 
 
-def _run_on_dask(batch: str, pickled_job: bytes, wants_lines: bool, task: Task) -> Outcome:
-    workers = _cluster_workers.setdefault(batch, Workers(pickled_job, wants_lines=wants_lines))
+def _run_on_dask(batch: str, pickled_job: bytes, wants_results: bool, task: Task) -> Outcome:
+    workers = _cluster_workers.setdefault(batch, Workers(pickled_job, wants_results=wants_results))
     messages: list[Message] = []
     return workers.run(task, messages.append)._replace(messages=tuple(messages))
 
@@ -61,7 +61,7 @@ def _end_on_dask(batch: str) -> None:
 
 
 def run_on_cluster(
-    pickled_job: bytes, tasks: Tasks, *, wants_lines: bool, address: str
+    pickled_job: bytes, tasks: Tasks, *, wants_results: bool, address: str
 ) -> Generator[Outcome]:
     """Give the outcomes, in order, from a Dask cluster that shares our file system."""
     try:
@@ -78,7 +78,7 @@ def run_on_cluster(
     batch = secrets.token_hex(8)
 
     def submit(task: Task) -> Any:
-        return client.submit(_run_on_dask, batch, pickled_job, wants_lines, task, pure=False)
+        return client.submit(_run_on_dask, batch, pickled_job, wants_results, task, pure=False)
 
     with client:
         if not client.nthreads():

@@ -123,7 +123,7 @@ class Batch:
                     _log.error("%s", outcome.error)
                     failed += 1
                 elif emit:
-                    emit(outcome.lines)
+                    emit("".join(outcome.results))
                 bar.update()
         return failed
 
@@ -138,9 +138,11 @@ class Batch:
         for task in filter(None, tasks):
             found: list[object] = []
             _run_alone(job, dataclasses.replace(task, threads=usable_cores()), found.append)
-            yield Outcome(results=tuple(found))
+            yield Outcome(tuple(found))
 
-    def _spread(self, job: Job, tasks: Tasks, inputs: int, wants_lines: bool) -> Generator[Outcome]:
+    def _spread(
+        self, job: Job, tasks: Tasks, inputs: int, wants_results: bool
+    ) -> Generator[Outcome]:
         """Share the tasks and the cores among workers, and log the workers' messages."""
 
         @functools.lru_cache(maxsize=256)  # Workers repeat each other's general notes.
@@ -156,7 +158,9 @@ class Batch:
             if self.scheduler
             else functools.partial(run_here, jobs=jobs, tell=tell)
         )
-        with contextlib.closing(run(pickle.dumps(job), tasks, wants_lines=wants_lines)) as outcomes:
+        with contextlib.closing(
+            run(pickle.dumps(job), tasks, wants_results=wants_results)
+        ) as outcomes:
             for outcome in outcomes:
                 for message in outcome.messages:
                     tell(message)
@@ -179,9 +183,8 @@ def _run_alone(job: Job, task: Task, emit: _Emit | None) -> None:
                 bar = stack.enter_context(console.progress_bar(total=total, unit="frame"))
             bar.update(done - bar.n)
 
-        if not (
-            emit and job.header and sys.stdout.isatty()
-        ):  # Rows on a terminal would tear the bar.
+        prints_rows = emit and job.header and sys.stdout.isatty()  # They would tear the bar.
+        if not prints_rows:
             task = dataclasses.replace(task, progress=progress)
         attempt(job, task, emit)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 Row = Sequence[object]
+"""The cells of a CSV row, or many rows as text from `csv_block`."""
 
 
 def ignore_progress(done: int, total: int | None) -> None:

@@ -5,8 +5,10 @@ stdin closes, so it never outlives its parent, even one that was killed. The sam
 local batch and each process of a Dask cluster.
 """
 
+import atexit
 import contextlib
 import functools
+import gc
 import logging
 import os
 import pickle
@@ -26,6 +28,12 @@ ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "
 """Jobs bring their own threads, so these libraries get no pools."""
 
 
+def collect_rarely() -> None:
+    """Spare a process the searches for garbage that add a tenth of a second to start and exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 class Message(NamedTuple):
     """A note or a warning from a job."""
 
@@ -36,18 +44,17 @@ class Message(NamedTuple):
 class Outcome(NamedTuple):
     """What came of one input."""
 
-    lines: str = ""
+    results: tuple[Any, ...] = ()
+    """CSV text, or objects from a job without a header."""
     error: str | None = None
     messages: tuple[Message, ...] = ()
-    results: tuple[Any, ...] = ()
-    """In place of lines, from a job without a header."""
 
 
 class Workers:
     """Runs one job's tasks, each in an idle worker or a new one. Safe to call from threads."""
 
-    def __init__(self, pickled_job: bytes, *, wants_lines: bool) -> None:
-        self._request = pickled_job, wants_lines
+    def __init__(self, pickled_job: bytes, *, wants_results: bool) -> None:
+        self._request = pickled_job, wants_results
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
@@ -109,6 +116,7 @@ def _stop(worker: "subprocess.Popen[bytes]") -> int:
 def serve() -> None:
     """The worker's main loop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent decides.
+    collect_rarely()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not garble the answers.
     requests: queue.SimpleQueue[tuple[bytes, bool, Task]] = queue.SimpleQueue()
@@ -134,12 +142,11 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     load_job = functools.cache(pickle.loads)
     while True:
-        pickled_job, wants_lines, task = requests.get()
-        lines: list[Any] = []
+        pickled_job, wants_results, task = requests.get()
+        results: list[Any] = []
         try:
-            job = load_job(pickled_job)
-            attempt(job, task, lines.append if wants_lines else None)
-            answer(Outcome("".join(lines)) if job.header else Outcome(results=tuple(lines)))
+            attempt(load_job(pickled_job), task, results.append if wants_results else None)
+            answer(Outcome(tuple(results)))
         except InputError as error:
             answer(Outcome(error=str(error)))
         except Exception as error:

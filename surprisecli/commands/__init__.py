@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from surprisecli import console
-from surprisecli.batch.worker import ONE_THREAD
+from surprisecli.batch.worker import ONE_THREAD, collect_rarely
 from surprisecli.errors import CallError, InputError
 from surprisecli.version import __version__
 
@@ -69,6 +69,7 @@ def cli() -> None:
 def main() -> None:
     """Run the command as a program."""
     os.environ.update(ONE_THREAD)
+    collect_rarely()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # With clean-up.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

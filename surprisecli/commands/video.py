@@ -14,10 +14,18 @@ from surprisecli.models.names import MODELS, VIEWS
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option(
-    "--view", type=click.Choice(VIEWS), default="map", show_default=True, help="What a video shows."
+    "--view",
+    type=click.Choice(VIEWS, case_sensitive=False),
+    default="map",
+    show_default=True,
+    help="What a video shows.",
 )
 @click.option(
-    "--model", type=click.Choice(MODELS), default="surprise", show_default=True, help="What to map."
+    "--model",
+    type=click.Choice(MODELS, case_sensitive=False),
+    default="surprise",
+    show_default=True,
+    help="What to map.",
 )
 @click.option(
     "--channels", is_flag=True, help="Store each channel, and temporal and spatial surprise."
@@ -60,7 +68,7 @@ def video(
     \b
     Outputs:
       .mp4  the --view as H.264; all views but map keep the sound
-      .mkv  the same, but the map view is lossless 16-bit grey
+      .mkv  the same, but the map view is lossless 16-bit gray
       .npz  the maps and their times
       .csv  a row for each frame
       .png  a timeline, with thumbnails of the peaks

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import cv2
 
-from surprisecli.drawing.views import COLORS, Picture, label
+from surprisecli.drawing.views import Picture, label
+from surprisecli.media.palette import COLORS
 from surprisecli.models.events import Event
 
 SHEET_EVENTS = 60

@@ -8,13 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surprisecli.jit import kernel
+from surprisecli.media.palette import COLORS, levels
 
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
-
-_RAMP = np.arange(256, dtype=np.uint8).reshape(-1, 1)
-COLORS: Picture = cv2.applyColorMap(_RAMP, cv2.COLORMAP_INFERNO)[:, 0, ::-1].astype(np.uint8)
-"""The perceptually uniform color map "inferno", as 256 RGB rows."""
 
 # An overlay fades the picture's own colors, which could be taken for the map's, and covers the
 # picture more the higher the map is.
@@ -23,22 +20,9 @@ _SHOW_THROUGH = np.rint(256 * (1 - _COVER)).astype(np.uint16)
 _TINTS = np.rint(256 * _COVER[:, None] * COLORS).astype(np.uint16)
 
 
-def enlarge(values: Map, size: tuple[int, int]) -> Map:
-    """Resample a cell-centered map smoothly to (width, height). It may overshoot a little."""
-    if values.shape[::-1] == size:
-        return values
-    method = cv2.INTER_AREA if values.shape[1] > size[0] else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(values, size, interpolation=method), np.float32)
-
-
 def shrink(picture: Picture, size: tuple[int, int]) -> Picture:
     """A smaller copy of a picture, at (width, height)."""
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def levels(values: Map, size: tuple[int, int]) -> Picture:
-    """A map at (width, height), as rows of `COLORS`."""
-    return np.asarray(cv2.multiply(enlarge(values, size), 255.0, dtype=cv2.CV_8U), np.uint8)
 
 
 def colorize(values: Map, size: tuple[int, int]) -> Picture:
@@ -52,9 +36,9 @@ def _blend(picture: Picture, level: Picture, through: NDArray, tints: NDArray) -
     for y in range(level.shape[0]):
         for x in range(level.shape[1]):
             row = level[y, x]
-            grey = picture[y, x, 0] + 2 * picture[y, x, 1] + picture[y, x, 2]  # Four times over.
+            gray = picture[y, x, 0] + 2 * picture[y, x, 1] + picture[y, x, 2]  # Four times over.
             for c in range(3):
-                faded = (3 * grey + 4 * picture[y, x, c]) >> 4
+                faded = (3 * gray + 4 * picture[y, x, c]) >> 4
                 blend[y, x, c] = (faded * through[row] + tints[row, c]) >> 8
     return blend
 

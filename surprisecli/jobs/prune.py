@@ -10,7 +10,6 @@ from surprisecli.batch.task import Row, Task
 from surprisecli.errors import CallError
 from surprisecli.jobs.clips import analyse
 from surprisecli.media.video_in import Clip
-from surprisecli.media.video_out import VideoWriter
 from surprisecli.models.events.budget import choose_events
 from surprisecli.models.events.grouping import Event
 from surprisecli.models.events.moments import SETTINGS, MomentLog
@@ -66,6 +65,7 @@ class PruneJob:
 
     def _picture(self, clip: Clip, events: Sequence[Event], task: Task) -> None:
         from surprisecli.drawing.events import SHEET_EVENTS, digest_frame, save_contact_sheet
+        from surprisecli.media.video_out import VideoWriter
 
         sheets = [path for path in task.outputs if path.suffix == ".png"]
         width, height = (max(1, side * _THUMBNAIL // max(clip.size)) for side in clip.size)

@@ -1,11 +1,11 @@
 """The rows of `surprise saccades` for one gaze file."""
 
-import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surprisecli.batch.task import Row, Task
 from surprisecli.errors import InputError
@@ -16,10 +16,14 @@ from surprisecli.gaze.movements import with_movements
 from surprisecli.gaze.options import GazeOptions
 from surprisecli.gaze.read import read_gaze
 from surprisecli.gaze.recording import Label, Note, Recording, Samples, Trial
+from surprisecli.media.csv_out import csv_block
 
 _log = logging.getLogger(__name__)
 _NAMES = np.array([label.name.lower() for label in Label], object)
-_BLOCK = 1 << 16
+_BLOCK = 1 << 16  # Rows that are made into text at once.
+
+_Columns = Sequence[NDArray]
+_Piece = tuple[Trial, _Columns]
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,19 @@ class SaccadesJob:
                 "--columns time=NAME, or give --rate"
             )
         notes = dict.fromkeys(recording.notes)
+        pieces: list[_Piece] = []
+        waiting = 0
         for trial in self._trials(recording, notes):
-            rows = _as_samples(trial)
-            recording.dropped["lost"] += int(np.count_nonzero(np.isnan(rows.x)))
-            yield from _sample_rows(trial, rows) if self.samples else _saccade_rows(trial)
+            samples = _as_samples(trial)
+            recording.dropped["lost"] += int(np.count_nonzero(np.isnan(samples.x)))
+            for columns in _sample_columns(samples) if self.samples else _saccade_columns(trial):
+                pieces.append((trial, columns))
+                waiting += len(columns[0])
+                if waiting >= _BLOCK:
+                    yield _as_text(pieces)
+                    pieces, waiting = [], 0
+        if pieces:
+            yield _as_text(pieces)
         for note in notes:
             level = logging.WARNING if note.doubtful else logging.INFO
             _log.log(level, "%s: %s", task.name, note.text)
@@ -89,16 +102,21 @@ def _as_samples(trial: Trial) -> Samples:
     return Samples(events.onset, events.x, events.y, np.full(len(events), label, np.uint8))
 
 
-def _sample_rows(trial: Trial, samples: Samples) -> Iterator[Row]:
+def _sample_columns(samples: Samples) -> Iterator[_Columns]:
     for start in range(0, len(samples), _BLOCK):
         block = samples[start : start + _BLOCK]
         labels = np.zeros(len(block), np.uint8) if block.labels is None else block.labels
-        columns = np.round(block.time, 6), block.x, block.y, _NAMES[labels]
-        who = itertools.repeat(trial.observer), itertools.repeat(trial.name)
-        yield from zip(*who, *(column.tolist() for column in columns), strict=False)
+        yield block.time, block.x, block.y, _NAMES[labels]
 
 
-def _saccade_rows(trial: Trial) -> Iterator[Row]:
+def _saccade_columns(trial: Trial) -> Iterator[_Columns]:
     if trial.saccades:
-        for row in np.round(trial.saccades.table, 6).tolist():
-            yield trial.observer, trial.name, *row
+        yield list(trial.saccades.table.T)
+
+
+def _as_text(pieces: Sequence[_Piece]) -> str:
+    """The rows of several trials, or stretches of one, each behind its observer and trial."""
+    names = np.array([(trial.observer, trial.name) for trial, _ in pieces], object)
+    who = names.repeat([len(columns[0]) for _, columns in pieces], axis=0)
+    values = zip(*(columns for _, columns in pieces), strict=True)
+    return csv_block([*who.T, *map(np.concatenate, values)])

@@ -12,7 +12,6 @@ from surprisecli.batch.task import Row, Task
 from surprisecli.jobs.clips import Analysed, analyse
 from surprisecli.media.npz import NpzStream
 from surprisecli.media.video_in import Clip
-from surprisecli.media.video_out import VideoWriter
 from surprisecli.models.names import CHANNELS, PARTS
 from surprisecli.models.video.maps import Floats
 from surprisecli.models.video.settings import VideoSettings
@@ -101,13 +100,13 @@ class VideoJob:
 
     @contextlib.contextmanager
     def _video(self, path: Path, clip: Clip, threads: int) -> _Output:
-        from surprisecli.drawing.views import colorize, draw_view
+        from surprisecli.drawing.views import draw_view
+        from surprisecli.media.video_out import VideoWriter
 
         def write(result: Analysed) -> None:
             maps, time = result.maps[self.model], result.frame.time
             if self.view == "map":
-                lossless = path.suffix == ".mkv"
-                video.write(maps.master if lossless else colorize(maps.master, clip.size), time)
+                video.write_map(maps.master, time)
                 return
             channels = maps.channels
             if self.view == "channels" and self.model == "surprise":

@@ -13,19 +13,22 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from surprisecli.errors import InputError
+from surprisecli.media.palette import yuv420
 from surprisecli.media.sound import SAMPLE_RATE, Sound
 from surprisecli.media.video_in import Clip
 
 _BT709 = 1
 _MAX_TIMESCALE = 240_000
+# A fixed quantizer spares the encoder its look-ahead, which is half of its work on a map.
+_X264 = {"preset": "superfast", "qp": "22", "x264-params": "bframes=0:scenecut=0:weightp=0"}
 
 
 class VideoWriter:
     """Writes pictures at the times of a clip's frames. The file is whole after a `with` block.
 
-    RGB uint8 pictures become H.264 in 4:2:0, which browsers and QuickTime play. That needs even
-    sides, so odd ones grow by a pixel. Float maps from 0 to 1 become lossless 16-bit grey FFV1,
-    with pixels so shaped that the map is displayed in the clip's proportions.
+    Pictures become H.264 in 4:2:0, which browsers and QuickTime play. That needs even sides, so
+    odd ones grow by a pixel. A map is filmed in color at the clip's size, but in a .mkv it becomes
+    lossless 16-bit gray FFV1, with cells so shaped that it is displayed in the clip's proportions.
     """
 
     def __init__(self, path: Path, clip: Clip, *, sound: bool = False, threads: int = 1) -> None:
@@ -34,6 +37,8 @@ class VideoWriter:
         self._container = av.open(f"file:{path.absolute()}", "w", options=options)
         ticks = math.lcm(clip.rate.numerator, clip.time_base.denominator)
         self._ticks = ticks * math.ceil(1000 / ticks) if ticks < _MAX_TIMESCALE else _MAX_TIMESCALE
+        self._tick, self._period = Fraction(1, self._ticks), float(1 / clip.rate)
+        self._lossless_maps = path.suffix == ".mkv"
         self._reformatter = VideoReformatter()
         self._video: Any = None
         self._audio: Any = None
@@ -61,33 +66,30 @@ class VideoWriter:
             with contextlib.suppress(av.FFmpegError):
                 self._container.close()
 
-    def write(self, picture: NDArray[np.uint8] | NDArray[np.float32], time: float) -> None:
-        """Add a picture or a map, to be shown at the clip's `time`. The first is shown at 0."""
-        if picture.dtype == np.uint8:
-            frame = av.VideoFrame.from_numpy_buffer(
-                np.ascontiguousarray(picture, np.uint8), "rgb24"
-            )
+    def write(self, picture: NDArray[np.uint8], time: float) -> None:
+        """Add an RGB picture, to be shown at the clip's `time`. The first is shown at 0."""
+        frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture), "rgb24")
+        size = self._open("libx264", (frame.width, frame.height))
+        colors: dict[str, Any] = {"dst_colorspace": "itu709", "dst_color_range": "MPEG"}
+        self._add(self._reformatter.reformat(frame, *size, "yuv420p", threads=1, **colors), time)
+
+    def write_map(self, values: NDArray[np.float32], time: float) -> None:
+        """Add a map from 0 to 1 in place of a picture."""
+        if self._lossless_maps:
+            self._open("ffv1", (values.shape[1], values.shape[0]))
+            frame = av.VideoFrame.from_ndarray(np.rint(values * 65535).astype("<u2"), "gray16le")
         else:
-            frame = av.VideoFrame.from_ndarray(np.rint(picture * 65535).astype("<u2"), "gray16le")
-        if self._video is None:
-            self._add_streams(frame)
-        if picture.dtype == np.uint8:
-            codec = self._video.codec_context
-            frame = self._reformatter.reformat(
-                frame,
-                codec.width,
-                codec.height,
-                "yuv420p",
-                dst_colorspace="itu709",
-                dst_color_range="MPEG",
-                threads=1,
-            )
+            planes = yuv420(values, self._open("libx264", self._clip.size))
+            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+        self._add(frame, time)
+
+    def _add(self, frame: av.VideoFrame, time: float) -> None:
         if self._shift is None:
             self._shift = time - self._end
         time -= self._shift
-        self._end = time + float(1 / self._clip.rate)
+        self._end = time + self._period
         frame.pts = self._pts = max(round(time * self._ticks), self._pts + 1)
-        frame.time_base = Fraction(1, self._ticks)
+        frame.time_base = self._tick
         self._mux(self._video.encode(frame))
         if time * SAMPLE_RATE > self._samples + SAMPLE_RATE / 4:
             self._copy_sound(time)
@@ -97,9 +99,15 @@ class VideoWriter:
         self._copy_sound(self._end)
         self._shift = None
 
-    def _add_streams(self, frame: av.VideoFrame) -> None:
-        width, height, rate = frame.width, frame.height, self._clip.rate
-        if frame.format.name == "gray16le":
+    def _open(self, encoder: str, size: tuple[int, int]) -> tuple[int, int]:
+        """The stored (width, height). The first call adds the streams."""
+        if self._video is None:
+            self._add_streams(encoder, *size)
+        return self._video.codec_context.width, self._video.codec_context.height
+
+    def _add_streams(self, encoder: str, width: int, height: int) -> None:
+        rate = self._clip.rate
+        if encoder == "ffv1":
             self._video = self._container.add_stream("ffv1", rate)
             codec, shape = self._video.codec_context, Fraction(*self._clip.size)
             codec.width, codec.height, codec.pix_fmt = width, height, "gray16le"
@@ -107,15 +115,14 @@ class VideoWriter:
         else:
             if max(width, height) > 16384:
                 raise InputError(f"{width}x{height} is too large for H.264; choose another --view")
-            options = {"preset": "superfast", "crf": "20", "bf": "0"}
-            self._video = self._container.add_stream("libx264", rate, options)
+            self._video = self._container.add_stream("libx264", rate, _X264)
             codec, shape = self._video.codec_context, Fraction(width, height)
             codec.width, codec.height = width + width % 2, height + height % 2
             codec.pix_fmt, codec.color_range = "yuv420p", 1
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.thread_type, codec.thread_count = "FRAME", min(self._threads, 8)
         codec.sample_aspect_ratio = (shape * codec.height / codec.width).limit_denominator(10_000)
-        codec.time_base = self._video.time_base = Fraction(1, self._ticks)
+        codec.time_base = self._video.time_base = self._tick
         if self._sound:
             self._audio = self._container.add_stream(
                 "aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo", bit_rate=192_000
@@ -123,7 +130,7 @@ class VideoWriter:
 
     def _mux(self, packets: list[av.Packet]) -> None:
         for packet in packets:
-            packet.duration = round(self._ticks / self._clip.rate)  # Only the last one's counts.
+            packet.duration = round(self._ticks * self._period)  # Only the last one's counts.
             self._container.mux(packet)
 
     def _copy_sound(self, until: float) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surprisecli.errors import CallError, InputError
+from surprisecli.models.pictures import checked_picture
 from surprisecli.models.ssim import WINDOW, Map, auto_factor, downsample, luma, ssim_map
 from surprisecli.models.ssim_weights import model_weights, pooled
-from surprisecli.models.still.attention import checked_picture, image_attention
+from surprisecli.models.still.attention import image_attention
 
 MULTI_EXPONENTS = (0.2856, 0.3001, 0.2363, 0.1333)
 """Those of Wang, Simoncelli and Bovik (2003) at 1/2 to 1/16 of the size. Full size is left out."""

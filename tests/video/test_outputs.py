@@ -129,3 +129,10 @@ def test_the_timeline_finds_separate_peaks_in_a_long_clip():
         height = 1 / (1 + min(abs(i - peak) for peak in peaks))
         timeline.add(i / 10, picture, np.full((3, 4), height, np.float32))
     assert [peak.time for peak in timeline.peaks()] == [peak / 10 for peak in peaks]
+
+
+def test_a_map_video_has_the_maps_colors(surprise):
+    surprise("video", SAMPLES / "ball.mp4", "--end", 0.1, "--model", "center", "-o", "o.mp4")
+    y, x = (((np.arange(n) + 0.5) / n - 0.5) * 4 for n in (480, 640))
+    expected = 255 * matplotlib.colormaps["inferno"](np.exp(-(y[:, None] ** 2 + x**2) / 2))[..., :3]
+    assert abs(decode("o.mp4")[0][0] - expected).mean() < 2

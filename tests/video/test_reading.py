@@ -132,14 +132,14 @@ def test_colors_follow_the_tags_and_untagged_hd_is_bt709(size, conversion):
     ("curve", "signals"), [("smpte2084", (0.38, 0.58)), ("arib-std-b67", (0.38, 0.75))]
 )
 def test_hdr_is_brought_to_sdr(curve, signals):
-    """Source: ITU-R BT.2408, which has the signal levels of 18% grey and of reference white."""
+    """Source: ITU-R BT.2408, which has the signal levels of 18% gray and of reference white."""
     frames = np.zeros((2, 64, 192, 3))
     frames[:, :, 64:128], frames[:, :, 128:] = np.multiply(signals, 255)
     tags = f"setparams=color_trc={curve}:color_primaries=bt2020"
     encode("a.mp4", frames, "-vf", f"scale=out_color_matrix=bt2020,format=yuv420p10le,{tags}")
-    black, grey, white = shown("a.mp4")[0, 32, 32::64].mean(axis=1)
+    black, gray, white = shown("a.mp4")[0, 32, 32::64].mean(axis=1)
     assert black < 12
-    assert 100 < grey < 140
+    assert 100 < gray < 140
     assert white > 205
 
 

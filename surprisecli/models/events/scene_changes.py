@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SAMPLES = 64  # Across the shorter side, at least.
-_CHANGED = 12  # Grey levels.
+_CHANGED = 12  # Gray levels.
 _ABRUPT = 0.25  # The rise in the share of changed samples that makes a jump.
-_BRIGHTER = 1.5  # Grey levels, in the median, from one moment to the next.
+_BRIGHTER = 1.5  # Gray levels, in the median, from one moment to the next.
 _SAME_SCENE = 0.8  # The correlation of two pictures.
 
 

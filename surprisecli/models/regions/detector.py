@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from surprisecli.errors import InputError
 from surprisecli.models.histograms import entropy
+from surprisecli.models.pictures import checked_picture
 from surprisecli.models.regions import peaks, windows
 
 Measure = Literal["surprise", "entropy"]
@@ -78,12 +79,7 @@ def detect_regions(
 
 
 def _gray(image: NDArray[np.uint8]) -> NDArray:
-    gray_or_rgb = image.ndim >= 2 and image.shape[2:] in ((), (3,))
-    if image.dtype != np.uint8 or not gray_or_rgb or not image.size:
-        raise InputError(
-            f"the image is {image.dtype} of shape {image.shape}; "
-            "give uint8 of shape (height, width) or (height, width, 3)"
-        )
+    image = checked_picture(image)
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.errors import InputError
 from surprisecli.models.names import CHANNELS
+from surprisecli.models.pictures import checked_picture
 from surprisecli.models.still.features import Map, resample
 from surprisecli.models.still.fixations import winners
 from surprisecli.models.still.surprise import spatial_surprise
@@ -70,19 +70,3 @@ def image_attention(image: NDArray[np.uint8], *, model: str = "surprise") -> Att
 def image_map(image: NDArray[np.uint8], *, model: str = "surprise") -> Map:
     """A model's master map of a uint8 picture: float32 (height, width), from 0 to 1."""
     return image_attention(image, model=model).master()
-
-
-def checked_picture(image: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The picture as a contiguous array. Its range is never guessed: it must be uint8."""
-    image = np.ascontiguousarray(image)
-    if (
-        image.dtype != np.uint8
-        or image.ndim < 2
-        or image.shape[2:] not in ((), (3,))
-        or not image.size
-    ):
-        raise InputError(
-            f"the picture is {image.dtype} {image.shape}; "
-            "give uint8, (height, width, 3) for RGB or (height, width) for gray"
-        )
-    return image

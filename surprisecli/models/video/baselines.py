@@ -109,6 +109,6 @@ class SaliencyModel:
         sums = np.stack([sharpened[maps].sum(axis=0) for maps in CHANNEL_MAPS.values()])
         channels = self._compete(sums)
         total = channels.sum(axis=0)
-        peak = max(total.max(), f32(1))  # Less than one grey level is rounding, not contrast.
+        peak = max(total.max(), f32(1))  # Less than one gray level is rounding, not contrast.
         named = dict(zip(CHANNEL_MAPS, channels / peak, strict=True))
         return Maps(total / peak, named if self._wants_channels else {})

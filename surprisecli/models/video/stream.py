@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surprisecli.errors import CallError, InputError
+from surprisecli.models.pictures import checked_picture
 from surprisecli.models.video.baselines import CenterModel, EntropyModel, SaliencyModel
 from surprisecli.models.video.features import FeatureExtractor
 from surprisecli.models.video.maps import Floats, Maps, Model, Observation
@@ -79,14 +80,8 @@ class VideoStream:
         self._time = -math.inf
 
     def update(self, frame: NDArray[np.uint8], time: float) -> Maps:
-        """Give the maps of a uint8 frame, RGB or grey and of any size, shown at `time` seconds."""
-        frame = np.asarray(frame)
-        shaped = frame.ndim >= 2 and frame.shape[2:] in ((), (3,)) and frame.size
-        if frame.dtype != np.uint8 or not shaped:
-            raise InputError(
-                f"the frame is {frame.dtype} {frame.shape}; "
-                "give uint8, (height, width, 3) for RGB or (height, width) for grey"
-            )
+        """Give the maps of a uint8 frame, RGB or gray and of any size, shown at `time` seconds."""
+        frame = checked_picture(frame)
         if not self._time < time < math.inf:
             raise InputError(f"the time is {time} after {self._time}; give rising times in seconds")
         self._time = time
@@ -98,7 +93,7 @@ class VideoStream:
 
 
 def fit_frame(frame: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
-    """An RGB or grey frame as RGB at this (width, height)."""
+    """An RGB or gray frame as RGB at this (width, height)."""
     if frame.shape == (size[1], size[0], 3):
         return frame
     import cv2  # Clips from files arrive at the working size, and need not wait for this import.
