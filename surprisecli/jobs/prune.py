@@ -36,7 +36,7 @@ class PruneJob:
         with self._open(task) as clip:
             if task.outputs and not clip.can_reopen:
                 raise CallError(
-                    f"{task.name}: a digest or a sheet reads the clip twice; save it to a file first"
+                    f"{task.name}: a digest or sheet reads the clip twice; save it to a file first"
                 )
             events = self._find(clip, task)
         if not events:

@@ -1,5 +1,7 @@
 """Damaged and arbitrary files give a sound result or one `InputError`, never anything else."""
 
+import csv
+import io
 import re
 
 import numpy as np
@@ -83,7 +85,8 @@ def check(path):
     try:
         for samples in False, True:
             job = SaccadesJob(GazeOptions(), samples)
-            assert all(len(row) == len(job.header) for row in job(Task(path, path.name)))
+            text = io.StringIO("".join(job(Task(path, path.name))), newline="")
+            assert all(len(row) == len(job.header) for row in csv.reader(text))
         for stimulus in STILL, CLIP:
             points = gaze_points([path], stimulus, GazeOptions(trials=("all",)))
             assert (np.abs(places(points) - [319.5, 239.5]) <= [320, 240]).all()

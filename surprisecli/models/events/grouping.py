@@ -51,7 +51,7 @@ def group(moments: Sequence[Moment], size: tuple[int, int]) -> list[Event]:
 
 
 def _scene_changes(moments: Sequence[Moment], size: tuple[int, int]) -> Iterator[Event]:
-    """Their scores lie just above `CLEAR`, so that all but the faintest local events rank higher."""
+    """Their scores lie just above `CLEAR`, so all but the faintest local events rank higher."""
     for kind, grouped in itertools.groupby(moments, lambda moment: moment.change):
         if kind:
             run = list(grouped)
