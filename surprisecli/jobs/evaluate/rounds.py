@@ -164,5 +164,5 @@ class Evaluation:
         for model in result["models"]:
             if flat := sum(scores.flat_frames[model] for scores in self.scores.values()):
                 self._remark(
-                    f"{flat:,} maps of {model} with gaze on them are flat: they score chance"
+                    f"{model} is flat, and scores chance, in {flat:,} of the frames with gaze"
                 )
