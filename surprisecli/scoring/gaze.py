@@ -80,6 +80,11 @@ class Gaze:
         """A row (x, y) for each point, as shares of the picture's width and height."""
         return ((np.column_stack([self.x, self.y]) + 0.5) / self.size).astype(np.float32)
 
+    def shown(self, seconds: float) -> NDArray[np.bool_]:
+        """Which points begin within a clip of about this length; all, if none does."""
+        within = ~(self.time >= seconds)
+        return within if within.any() else ~within
+
     def trial_starts(self) -> NDArray[np.bool_]:
         """Which points are the first of a trial."""
         changes = (np.diff(self.observer) != 0) | (np.diff(self.trial) != 0)

@@ -23,11 +23,18 @@ class Scorer:
     """Takes the maps of each frame in turn, and keeps only the scores.
 
     `others` has the controls of shuffled AUC, from `GazePool.draw`. Without them a clip uses its
-    own gaze at other times, and a still has no shuffled AUC.
+    own gaze at other times, and a still has no shuffled AUC. `seconds` is the clip's expected
+    length, which keeps later gaze out of those controls.
     """
 
     def __init__(
-        self, gaze: Gaze, models: Sequence[str], *, others: Controls | None = None, seed: int = 0
+        self,
+        gaze: Gaze,
+        models: Sequence[str],
+        *,
+        others: Controls | None = None,
+        seconds: float = math.inf,
+        seed: int = 0,
     ) -> None:
         self._gaze, self._models, self._others = gaze, tuple(models), others
         # Each stimulus needs random points of its own, even under the same seed.
@@ -37,8 +44,9 @@ class Scorer:
         self._keys = keying.integers(0, 1 << 64, looks[-1] + 1, np.uint64)[looks]
         self._by_time = np.argsort(gaze.time, kind="stable")
         self._times = gaze.time[self._by_time] + _SLACK
-        self._groups = _groups(gaze)
-        self._shuffled = Shuffled(gaze, self._groups, others, len(models), shuffling)
+        shown = gaze.shown(seconds)
+        self._groups = _groups(gaze, shown)
+        self._shuffled = Shuffled(gaze, shown, self._groups, others, len(models), shuffling)
         self._random = np.zeros((len(models), self._groups.max() + 1, DRAWS, BINS), np.int32)
         self._points = np.full((len(models), len(POINT_COLUMNS), len(gaze)), np.nan, np.float32)
         self._frame = np.full(len(gaze), -1)
@@ -143,12 +151,12 @@ def _bins(samples: NDArray[np.float32]) -> NDArray[np.uint8]:
     return np.minimum(samples * BINS, BINS - 1).astype(np.uint8)
 
 
-def _groups(gaze: Gaze) -> Integers:
+def _groups(gaze: Gaze, shown: NDArray[np.bool_]) -> Integers:
     """The observers; for a lone one, stretches of its points, or every tenth if unordered."""
     if gaze.observer.min() < gaze.observer.max():
         return gaze.observer
-    rows = np.arange(len(gaze))
-    return rows % _PARTS if np.isnan(gaze.time).all() else rows * _PARTS // len(gaze)
+    rows = np.maximum(np.cumsum(shown) - 1, 0)
+    return rows % _PARTS if np.isnan(gaze.time).all() else rows * _PARTS // (rows[-1] + 1)
 
 
 def score_maps(
@@ -173,14 +181,15 @@ def score_maps(
             "(rows, columns) and no times, or (frames, rows, columns) and a time for each frame"
         )
     controls = GazePool(others).draw(seed) if others else None
-    scorer = Scorer(gaze, list(maps), others=controls, seed=seed)
     if times is None:
+        scorer = Scorer(gaze, list(maps), others=controls, seed=seed)
         scorer.add_still(arrays)
         return scorer.finish()
     steps = np.diff(starts)
     if not (steps > 0).all() or np.isnan(gaze.time).any():
         raise InputError("a clip needs rising frame times, and a time for each point of gaze")
     stops = np.append(starts[1:], starts[-1] + (steps[-1] if len(steps) else np.inf))
+    scorer = Scorer(gaze, list(maps), others=controls, seconds=stops[-1], seed=seed)
     for number, span in enumerate(zip(starts, stops, strict=True)):
         scorer.add_frame([array[number] for array in arrays], scorer.during(*span), number)
     return scorer.finish()

@@ -19,6 +19,7 @@ class Shuffled:
     def __init__(
         self,
         gaze: Gaze,
+        shown: NDArray[np.bool_],
         groups: Integers,
         others: Controls | None,
         models: int,
@@ -29,9 +30,10 @@ class Shuffled:
             self._places, self._owners = others.places, others.observer
         else:
             order = np.argsort(gaze.time, kind="stable")
+            order = order[shown[order]]
             self._places, self._owners = gaze.places()[order], groups[order]
             self._times = gaze.time[order]
-        self._pulls = np.zeros((models, self._owners.max() + 1))
+        self._pulls = np.zeros((models, len(others.observers) if others else groups.max() + 1))
         self._ranked = np.zeros(models)
 
     def pick(self, count: int, onsets: Floats | None) -> Integers:
@@ -60,5 +62,5 @@ class Shuffled:
 
     def shifts(self) -> Floats:
         """(owners, models): the change in the score if an owner's gaze were not in the controls."""
-        rest = 1 - np.bincount(self._owners) / len(self._owners)
+        rest = 1 - np.bincount(self._owners, minlength=self._pulls.shape[1]) / len(self._owners)
         return (self._pulls / np.where(rest, rest, 1)).T / np.maximum(self._ranked, 1)

@@ -78,7 +78,8 @@ def test_geometry_sets_the_disc_and_gaze_past_the_end_is_dropped(surprise, study
     assert (result["n_saccades"], result["dropped"]) == (N_SACCADES, {"past_end": 20})
     assert any("past its end" in note["text"] and note["doubtful"] for note in result["notes"])
     plain = scored(surprise, study / "a.mp4", *CENTER)
-    assert result["models"]["center"]["nss"] == pytest.approx(plain["models"]["center"]["nss"])
+    for name in "nss", "sauc":
+        assert result["models"]["center"][name] == pytest.approx(plain["models"]["center"][name])
 
 
 def test_bad_files_in_a_folder_cost_only_their_own_results(surprise, study):

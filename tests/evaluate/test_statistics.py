@@ -101,6 +101,14 @@ def test_samples_that_repeat_a_look_do_not_pass_for_evidence():
     assert np.mean([trial["low"] == 0 for trial in trials]) >= 0.9
 
 
+def test_a_lone_observer_has_intervals_though_most_gaze_is_past_the_end():
+    gaze = random_study(0, 1, count=400, observers=1)[0]
+    gaze.time = np.sort(gaze.time) * 20
+    found = study([gaze])["models"]["a"]["auc"]
+    assert found["df"] == 9
+    assert found["low"] < found["value"] < found["high"]
+
+
 def test_one_point_has_scores_but_no_interval():
     found = study([Gaze([5], 5, SIZE, time=1)])["models"]["a"]
     assert 0 <= found["auc"]["value"] <= 1

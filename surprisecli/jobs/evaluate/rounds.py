@@ -87,9 +87,8 @@ class Evaluation:
             return
         observers = {name for reading in readings for name in reading.gaze.observers}
         resampling_unit(plan.resample, len(readings), len(observers))  # Refuse before the work.
-        shown = ((r.gaze, ~(r.gaze.time >= r.seconds)) for r in readings)
-        pool = GazePool([gaze[rows] if rows.any() else gaze for gaze, rows in shown])
-        for number, (item, gaze, *_) in enumerate(readings):
+        pool = GazePool([r.gaze[r.gaze.shown(r.seconds)] for r in readings])
+        for number, (item, gaze, _, seconds, *_) in enumerate(readings):
             self._waiting.append(item.name)
             yield ScoreTask(
                 item.path,
@@ -97,6 +96,7 @@ class Evaluation:
                 tuple(plan.outputs[item.name]),
                 item=item,
                 gaze=gaze,
+                seconds=seconds,
                 others=pool.draw(self._setup.seed, without=number),
                 maps=plan.maps[item.name],
                 alone=len(plan.items) == 1,

@@ -24,7 +24,8 @@ _SAMPLE_SECONDS = 0.05
 
 def score(task: ScoreTask, setup: Setup) -> Scored:
     """Score the task's maps and the setup's models."""
-    scorer = Scorer(task.gaze, [*task.maps, *setup.models], others=task.others, seed=setup.seed)
+    names = [*task.maps, *setup.models]
+    scorer = Scorer(task.gaze, names, others=task.others, seconds=task.seconds, seed=setup.seed)
     if task.item.is_still:
         thumbnail = _score_still(task, setup, scorer)
         return Scored(scorer.finish(), {}, thumbnail)

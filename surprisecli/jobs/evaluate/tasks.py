@@ -54,6 +54,7 @@ class ScoreTask(Task):
 
     item: Item
     gaze: Gaze
+    seconds: float
     others: Controls | None
     maps: dict[str, Path]
     """By name: a file, or a folder to look in."""
