@@ -12,13 +12,13 @@ from training.data import Example
 from training.network import Network
 
 NETWORKS = 3
-STEPS = 400
+STEPS = 800
 BATCH = 14
-STILL_SHARE = 0.25
+STILL_SHARE = 0.2
 """Of a batch, if there are both clips and stills."""
-LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.5
+LEARNING_RATE, WEIGHT_DECAY = 0.01, 1.5
 
-_DELAY, _WINDOW = 0.03, 0.12  # Seconds: the mean and sigma of the gaze that a glance answers for.
+_DELAY, _WINDOW = 0.06, 0.18  # Seconds: the mean and sigma of the gaze that a glance answers for.
 
 
 class _Sampler:

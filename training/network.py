@@ -8,7 +8,7 @@ from surprisecli.models.gaze.cues import GROUPS, IS_STILL, PLANES, POSITION
 from surprisecli.models.gaze.network import CONTEXTS, SMOOTHING, Weights, blur_matrices
 
 FIRST_UNITS, SECOND_UNITS = 32, 12
-CUE_DROPOUT, UNIT_DROPOUT = 0.15, 0.1
+CUE_DROPOUT, UNIT_DROPOUT = 0.25, 0.1
 CUE_SHIFT = 0.4
 """The sigma of a random offset to each whole plane, in its standard deviations."""
 

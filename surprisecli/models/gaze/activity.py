@@ -5,15 +5,13 @@ import math
 import numpy as np
 
 from surprisecli.jit import kernel
-from surprisecli.models.gaze.appearance import Appearance, excess_surprise, pooled
+from surprisecli.models.gaze.appearance import Appearance, excess_surprise
 from surprisecli.models.gaze.motion import Motion, carried
-from surprisecli.models.video.maps import CHANNEL_MAPS, Floats, Observation
-from surprisecli.models.video.settings import VideoSettings
-from surprisecli.models.video.surprise import SurpriseModel
+from surprisecli.models.video.maps import Floats
 
 f32 = np.float32
 
-ACTIVITY_PLANES = 33
+ACTIVITY_PLANES = 26
 
 _NOMINAL_SECONDS = 1 / 15  # Motion is scaled to this interval.
 _LONGEST_SECONDS = 0.5  # Flow is lost over longer intervals, so they count as this.
@@ -52,46 +50,36 @@ class Average:
 
 
 class Activity:
-    """Takes a shot's glances from the second on."""
+    """Takes the glances of a shot that follow its `start`."""
 
-    def __init__(self, grid: tuple[int, int], appearance: Appearance) -> None:
+    def __init__(self, grid: tuple[int, int], appearance: Appearance, start: float) -> None:
         self._grid, self._appearance, self._coordinates = grid, appearance, coordinates(grid)
-        self._surprise = SurpriseModel(grid, VideoSettings(channels=True))
+        self._time = start
         self._averages = [Average(seconds) for seconds in _AVERAGE_SECONDS]
         self._beliefs = Average(_BELIEF_SECONDS)
 
-    def update(self, observation: Observation, motion: Motion, interval: float) -> Floats:
-        """(ACTIVITY_PLANES, cells), given the motion since the glance `interval` seconds ago."""
+    def update(self, features: Floats, motion: Motion, time: float) -> Floats:
+        """(ACTIVITY_PLANES, cells), from `pooled` features and the motion since the last glance."""
+        interval, self._time = time - self._time, time
         pace = f32(_NOMINAL_SECONDS / min(interval, _LONGEST_SECONDS))
         own, camera = motion.own * pace, motion.camera * pace
-        fine = pooled(observation.features)[:, 0]
+        fine = features[:, 0]
         moving = np.array([40 * _lengths(own), 2 * pace * motion.flicker])
         seen = np.array([fine[0], fine[1:3].sum(0), fine[3:7].sum(0), *moving])
         novelty = excess_surprise(self._beliefs.planes if self._beliefs else seen, seen)
-        self._beliefs.add(seen, observation.time)
-        surprise = self._surprise.update(observation)
-        drive = sum((m.stop - m.start) * surprise.channels[c] for c, m in CHANNEL_MAPS.items())
-        now = np.log1p(
-            [
-                *moving,
-                4 * motion.unexplained,
-                pace * fine[8:].sum(0),
-                4 * novelty[:3].sum(0),
-                novelty[3:].sum(0),
-                np.ravel(drive) / f32(8),
-                20 * surprise.channels["temporal"].ravel(),
-            ]
-        )
+        self._beliefs.add(seen, time)
+        changes = 4 * motion.unexplained, pace * fine[8:].sum(0)
+        now = np.log1p([*moving, *changes, 4 * novelty[:3].sum(0), novelty[3:].sum(0)])
         for average in self._averages:
             average.follow(motion)
-            average.add(now, observation.time)
+            average.add(now, time)
         recent, lasting = (average.planes for average in self._averages)
         rivals = np.expm1(np.concatenate([recent[:2], lasting[:2]]))
         standing_out = self._appearance.spatial_surprise(rivals) + f32(3)
         # Gaze runs ahead of moving things, and toward the side where a pan brings new ones.
         headings = [np.tanh(3 * (flow * self._coordinates).sum(0)) for flow in (own, camera)]
         ahead = _extrapolated(moving[0].reshape(self._grid), -_LEAD * own.reshape(2, *self._grid))
-        rest = np.log1p([10 * _lengths(camera), ahead.ravel()]), headings, [surprise.master.ravel()]
+        rest = np.log1p([10 * _lengths(camera), ahead.ravel()]), headings
         return np.concatenate([now, recent, lasting, standing_out, *rest])
 
 

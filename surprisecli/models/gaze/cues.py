@@ -19,7 +19,7 @@ from surprisecli.models.gaze.faces import CORES, FACE_PLANES, face_evidence
 from surprisecli.models.gaze.figures import FIGURE_PLANES, figure_cues
 from surprisecli.models.gaze.motion import MotionMeter
 from surprisecli.models.video.features import FeatureExtractor
-from surprisecli.models.video.maps import Floats, Observation
+from surprisecli.models.video.maps import Floats
 from surprisecli.models.video.settings import CELL, VideoSettings
 from surprisecli.models.video.stream import fit_frame
 
@@ -105,7 +105,7 @@ class ClipCues:
     def update(self, picture: Bytes, time: float) -> Floats:
         """(PLANES, rows, columns) for a frame that it `wants`."""
         view, cues = view_of(picture), self._blank.copy()
-        observation = Observation(time, picture, self._extractor.update(picture, time))
+        features = pooled(self._extractor.update(picture, time))
         luma = np.ascontiguousarray(view.small[:, :, 0])
         motion = None if self._before is None else self._meter(luma, self._before)
         if motion is None or motion.cut:
@@ -113,12 +113,12 @@ class ClipCues:
         else:
             for average in (*self._faces, self._figures):
                 average.follow(motion)
-            cues[GROUPS["activity"]] = self._activity.update(observation, motion, time - self._time)
+            cues[GROUPS["activity"]] = self._activity.update(features, motion, time)
         self._before, self._time = luma, time
-        cues[GROUPS["appearance"]] = self._appearance(view, pooled(observation.features))
+        cues[GROUPS["appearance"]] = self._appearance(view, features)
         self._unsearched += 1
         if self._unsearched >= (_SEARCH_EVERY if self._figures else _SEARCH_AFTER_CUT):
-            self._search(observation, view, cues[SKIN].reshape(self._grid))
+            self._search(picture, view, cues[SKIN].reshape(self._grid), time)
         if self._figures:
             cues[GROUPS["faces"]] = _face_cues(*(average.planes for average in self._faces))
             cues[GROUPS["figures"]] = self._figures.planes
@@ -129,9 +129,9 @@ class ClipCues:
         self._shot_began = time
         self._faces = [Average(seconds) for seconds in _FACE_SECONDS]
         self._figures = Average(_FACE_SECONDS[0])
-        self._activity = Activity(self._grid, self._appearance)
+        self._activity = Activity(self._grid, self._appearance, time)
 
-    def _search(self, observation: Observation, view: View, skin: Floats) -> None:
+    def _search(self, picture: Bytes, view: View, skin: Floats, time: float) -> None:
         aspect = _ASPECTS[self._searches % len(_ASPECTS)]
         faces = face_evidence(
             view.grey,
@@ -141,7 +141,7 @@ class ClipCues:
             mirrored=self._searches % 2 == 1,
         )
         for average in self._faces:
-            average.add(faces.reshape(FACE_PLANES, -1), observation.time)
-        figures = figure_cues(observation.picture, view, self._grid)
-        self._figures.add(figures.reshape(FIGURE_PLANES, -1), observation.time)
+            average.add(faces.reshape(FACE_PLANES, -1), time)
+        figures = figure_cues(picture, view, self._grid)
+        self._figures.add(figures.reshape(FIGURE_PLANES, -1), time)
         self._searches, self._unsearched = self._searches + 1, 0

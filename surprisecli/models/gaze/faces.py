@@ -66,7 +66,7 @@ def face_evidence(
         return _sum_bells(np.array(weights), down, across)
 
     down, across = _bells(y, high * _FACE, grid[0]), _bells(x, wide * _FACE, grid[1])
-    on_skin = np.einsum("nx,nx->n", down @ skin, across) / (down.sum(1) * across.sum(1))
+    on_skin = (np.einsum("ny,yx->nx", down, skin) * across).sum(1) / (down.sum(1) * across.sum(1))
     likely = (hit + f32(0.1) * near) * on_skin
     faces = splat([near, hit * frontal, hit * ~frontal, likely], _FACE)
     return np.concatenate(

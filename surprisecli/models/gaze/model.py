@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
+
 from surprisecli.models.gaze.appearance import Bytes
-from surprisecli.models.gaze.cues import ClipCues, still_cues
+from surprisecli.models.gaze.cues import GROUPS, POSITION, ClipCues, still_cues
 from surprisecli.models.gaze.network import Readout, Weights, shipped_weights
 from surprisecli.models.still.features import resample
 from surprisecli.models.video.maps import Floats, Maps, Observation
@@ -11,6 +13,9 @@ from surprisecli.models.video.settings import CELL, VideoSettings
 from surprisecli.models.video.stream import fit_frame
 
 _FADE_SECONDS = 0.04
+_SURPRISE_SHARE = 0.3
+_FLAT_SURPRISE = 1e-3  # A flat picture has none, yet is looked at.
+_CENTER_SIGMA = 0.2  # Of the width and of the height.
 
 
 class Fader:
@@ -53,8 +58,16 @@ class GazeModel:
 
 
 def probability_of_still(cues: Floats, weights: Weights) -> Floats:
-    """The probability that gaze goes to each cell."""
-    return Readout(cues.shape[1:], weights)(cues)
+    """The probability that gaze goes to each cell.
+
+    The stills of the training set were chosen for their many objects, away from the center. To
+    suit plainer photographs too, the readout is pooled with spatial surprise and a central blob.
+    """
+    learned = Readout(cues.shape[1:], weights)(cues)
+    surprise = cues[GROUPS["figures"]][0] + _FLAT_SURPRISE
+    center = np.exp(-cues[POSITION][:2].sum(axis=0) / (8 * _CENTER_SIGMA**2))
+    odds = learned ** (1 - _SURPRISE_SHARE) * surprise**_SURPRISE_SHARE * center
+    return odds / odds.sum()
 
 
 def still_gaze(image: Bytes) -> Floats:

@@ -35,6 +35,16 @@ def blur_matrices(grid: tuple[int, int], sigma: float) -> tuple[Floats, Floats]:
     return (down / down.sum(axis=1)[:, None]).astype(f32), (across / across.sum(axis=0)).astype(f32)
 
 
+def _combined(weights: Floats, planes: Floats) -> Floats:
+    """Weighted sums of (networks, planes, rows, columns), a row at a time.
+
+    BLAS would share a larger product among its threads, and round differently with their number.
+    """
+    out = np.empty((*weights.shape[:2], *planes.shape[2:]), f32)
+    np.matmul(weights[:, None], planes.swapaxes(1, 2), out=out.swapaxes(1, 2))
+    return out
+
+
 class Readout:
     """Each network has two hidden layers, and their log-probabilities are averaged.
 
@@ -49,14 +59,15 @@ class Readout:
 
     def __call__(self, cues: Floats) -> Floats:
         """The probability that gaze goes to each cell, from (PLANES, rows, columns)."""
-        weights, flat = self._weights, cues.reshape(len(cues), -1)
-        first = weights["cues"] @ flat
-        first += (weights["cue_means"] @ flat.mean(axis=1) + weights["first_bias"])[:, :, None]
+        weights = self._weights
+        first = _combined(weights["cues"], cues[None])
+        bias = weights["cue_means"] @ cues.mean(axis=(1, 2)) + weights["first_bias"]
+        first += bias[:, :, None, None]
         np.maximum(first, 0, out=first)
 
-        summary = np.concatenate([first.mean(axis=2), first.max(axis=2)], axis=1)
+        summary = np.concatenate([first.mean(axis=(2, 3)), first.max(axis=(2, 3))], axis=1)
         bias = np.einsum("nkh,nh->nk", weights["summary"], summary) + weights["second_bias"]
-        mixed = (weights["mix"] @ first).reshape(len(first), 3, -1, *self._grid)
+        mixed = _combined(weights["mix"], first).reshape(len(first), 3, -1, *self._grid)
         near, wide = (a @ mixed[:, i] @ b for i, (a, b) in enumerate(self._contexts, 1))
         second = near + wide
         for unit in np.ndindex(bias.shape):
@@ -67,7 +78,7 @@ class Readout:
         np.maximum(second, 0, out=second)
 
         logits = np.einsum("nk,nkyx->yx", weights["out"] / f32(len(first)), second)
-        prior = weights["prior"].mean(axis=0)[int(flat[IS_STILL, 0])]
+        prior = weights["prior"].mean(axis=0)[int(cues[IS_STILL, 0, 0])]
         logits = self._smoothing[0] @ logits @ self._smoothing[1]
         logits += np.einsum("p,pyx->yx", prior, cues[POSITION])
         odds = np.exp(logits - logits.max())
