@@ -64,7 +64,6 @@ def images(scratch):
     )
     few, some, many = (links(scratch / str(n), image, n) for n in (2, 1002, 10_000))
     job, task = ImageJob(model="surprise", view="map", fixations=6, channels=False), Task(image, "")
-    list(job(task))
     work = cpu_of(lambda: [list(job(task)) for _ in range(1000)])
     start, batch = (measure(*SURPRISE, "image", f, "-q", repeats=2) for f in (few, some))
     overhead = batch.cpu - start.cpu - work

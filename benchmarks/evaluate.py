@@ -1,6 +1,6 @@
 """`surprise evaluate`: its cost beside `video`, its growth, and its intervals on random gaze.
 
-    python benchmarks/evaluate.py FOLDER [speed] [growth] [chance]
+    python -m benchmarks.evaluate FOLDER [speed] [growth] [chance]
 
 FOLDER holds clips, each with its gaze in a CSV. Only `speed` reads it.
 """
@@ -8,14 +8,13 @@ FOLDER holds clips, each with its gaze in a CSV. Only `speed` reads it.
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import FFMPEG, SURPRISE, measure
 from scipy.ndimage import gaussian_filter
 
+from benchmarks.measure import FFMPEG, SURPRISE, cpu_of, measure
 from surprisecli.scoring.gaze import Gaze
 from surprisecli.scoring.scorer import score_maps
 from surprisecli.scoring.summary import summarize
@@ -54,11 +53,8 @@ def growth(folder, scratch):
         print(f"{6 * loops} s, {count:,} fixations: {seconds:.1f} s, {megabytes:.0f} MB")
     random = np.random.default_rng(0)
     maps, times = {"map": blobs(random, 1800)}, np.arange(1800) / 30
-    score_maps(maps, random_gaze(random, 1, 60), times=times)  # Loads the kernels.
     for count in 10**4, 10**5, 10**6:
-        gaze, start = random_gaze(random, count, 60), time.process_time()
-        score_maps(maps, gaze, times=times)
-        seconds = time.process_time() - start
+        seconds = cpu_of(score_maps, maps, random_gaze(random, count, 60), times=times)
         print(f"score_maps, one model, {count:,} points: {seconds:.2f} s")
 
 

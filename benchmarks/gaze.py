@@ -1,7 +1,7 @@
 """Saccade detection against expert labels, and the speed of reading gaze, beside two peers.
 
-python benchmarks/gaze.py agreement FOLDER [--peers PYTHON]   the labelled Lund recordings
-python benchmarks/gaze.py speed [--peers PYTHON]              generated files
+python -m benchmarks.gaze agreement FOLDER [--peers PYTHON]   the labelled Lund recordings
+python -m benchmarks.gaze speed [--peers PYTHON]              generated files
 
 PYTHON is the interpreter of an environment that has remodnav and pymovements.
 """
@@ -9,11 +9,9 @@ PYTHON is the interpreter of an environment that has remodnav and pymovements.
 import argparse
 import csv
 import logging
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -175,14 +173,10 @@ def peer_saccades(path: Path, detect: bool) -> None:
 
 def timed(name: str, *command: object) -> None:
     """Print a command's wall time, CPU time and peak memory."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), stdout=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    result = (
-        "FAILED" if status else f"{wall:6.2f} s  {cpu:6.2f} s CPU  {usage.ru_maxrss >> 10:5} MiB"
-    )
-    print(f"{name:44}{result}", flush=True)
+    from benchmarks.measure import measure  # The peers' environment runs this file too.
+
+    cpu, wall, megabytes = measure(*command)
+    print(f"{name:44}{wall:6.2f} s  {cpu:6.2f} s CPU  {megabytes:5.0f} MiB", flush=True)
 
 
 def speed(peers: str | None, minutes: int) -> None:

@@ -1,6 +1,6 @@
 """`surprise image` on photographs with fixations: accuracy, the effect of borders, and CPU time.
 
-    python benchmarks/image.py FOLDER [accuracy] [speed]
+    python -m benchmarks.image FOLDER [accuracy] [speed]
 
 FOLDER holds `toronto` and `osie`, each with `N.jpg` and the columns `x,y` in `N.csv`.
 """
@@ -11,9 +11,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from cpu_time import command_cost, function_seconds
 from scipy import ndimage
 
+from benchmarks.measure import cpu_of, measure
 from surprisecli.batch.task import Task
 from surprisecli.jobs.image import ImageJob
 from surprisecli.media.images import read_image, write_image
@@ -75,11 +75,11 @@ def accuracy(folder):
     rim[10:-10, 13:-13] = False
     print(f"noise: outer tenth / the rest {profile[rim].mean() / profile[~rim].mean():.2f}")
     models = {
-        "surprise": lambda picture: image_attention(picture).grid,
+        "surprise": image_map,
         "surprise, borders evened out": lambda picture: image_attention(picture).grid / profile,
-        "saliency": lambda picture: image_attention(picture, model="saliency").grid,
-        "entropy": lambda picture: image_attention(picture, model="entropy").grid,
-        "center": lambda picture: image_attention(picture, model="center").grid,
+        "saliency": lambda picture: image_map(picture, model="saliency"),
+        "entropy": lambda picture: image_map(picture, model="entropy"),
+        "center": lambda picture: image_map(picture, model="center"),
         "OpenCV fine-grained": lambda picture: fine_grained(
             cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
         ),
@@ -113,12 +113,14 @@ def speed(folder):
         "full map": lambda path: image_map(read_image(path)),
         "OpenCV fine-grained": lambda path: fine_grained(cv2.imread(path)),
     }.items():
-        total = function_seconds(lambda each: sum(each(p) is None for p in paths[:50]), function)
+        total = cpu_of(lambda each: sum(each(p) is None for p in paths[:50]), function)
         print(f"Python, {name}: {total / 50 * 1e3:.1f} ms an image")
     for name, command in {"ours": COMMAND, "OpenCV": [sys.executable, "-c", PEER]}.items():
-        seconds, _ = command_cost(*command, folder / "osie")
+        seconds = measure(*command, folder / "osie", repeats=3).cpu
         print(f"command, {name}: {seconds / len(paths) * 1e3:.1f} ms an image of {len(paths)}")
-    print("command, one image: {:.2f} s, {:.0f} MB".format(*command_cost(*COMMAND, paths[0])))
+    print(
+        "command, one image: {0:.2f} s, {2:.0f} MB".format(*measure(*COMMAND, paths[0], repeats=3))
+    )
     with tempfile.TemporaryDirectory() as scratch:
         for rows, columns in ((5, 10), (14, 15)):
             tiles = np.reshape(
@@ -127,8 +129,8 @@ def speed(folder):
             )
             large = Path(scratch, "large.jpg")
             write_image(large, tiles.swapaxes(1, 2).reshape(600 * rows, 800 * columns, 3))
-            ours, decoding = function_seconds(fixate, large), function_seconds(cv2.imread, large)
-            seconds, megabytes = command_cost(*COMMAND, large)
+            ours, decoding = cpu_of(fixate, large), cpu_of(cv2.imread, large)
+            seconds, _, megabytes = measure(*COMMAND, large, repeats=3)
             print(
                 f"{rows * columns * 0.48:.0f} megapixels: {ours:.3f} s, decoding {decoding:.3f} s; "
                 f"command {seconds:.2f} s, {megabytes:.0f} MB"

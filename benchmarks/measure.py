@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import imageio_ffmpeg
 
+from surprisecli.batch.worker import ONE_THREAD
+
 SURPRISE = [sys.executable, "-m", "surprisecli"]
 FFMPEG = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-v", "error", "-nostdin"]
 WORK = Path(__file__).parents[1] / "build" / "bench"
@@ -42,6 +44,7 @@ def measure(*command, cores=None, repeats=1):
         subprocess.run(
             [sys.executable, "-S", "-c", _TIMER, *map(str, (theirs, *command))],
             stdout=subprocess.DEVNULL,
+            env=os.environ | ONE_THREAD,  # Idle thread pools would inflate a peer's CPU time.
             pass_fds=[theirs],
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
             check=True,
@@ -52,11 +55,14 @@ def measure(*command, cores=None, repeats=1):
     return min(costs, key=lambda cost: cost.wall)
 
 
-def cpu_of(function):
-    """The CPU seconds of a call in this process."""
-    start = time.process_time()
-    function()
-    return time.process_time() - start
+def cpu_of(function, *arguments, repeats=3, **options):
+    """The CPU seconds of the fastest of some calls in this process."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        function(*arguments, **options)
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def made(name, *arguments):

@@ -1,25 +1,23 @@
 """Repeatability and speed of the region detector, beside OpenCV's SIFT.
 
-python benchmarks/regions.py oxford FOLDER      a folder of Oxford sequences
-python benchmarks/regions.py generated FOLDER   sequences made from a folder of photographs
-python benchmarks/regions.py speed FOLDER       a folder of Oxford sequences
+python -m benchmarks.regions oxford FOLDER      a folder of Oxford sequences
+python -m benchmarks.regions generated FOLDER   sequences made from a folder of photographs
+python -m benchmarks.regions speed FOLDER       a folder of Oxford sequences
 """
 
 import argparse
 import math
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.measure import cpu_of, measure
 from surprisecli.media.images import read_image, write_image
 from surprisecli.media.kinds import IMAGE_SUFFIXES
 from surprisecli.media.oxford import read_sequence
@@ -39,13 +37,6 @@ cv2.setNumThreads(1)
 for path in sys.argv[1:]:
     for point in cv2.SIFT_create(500).detect(cv2.imread(path, cv2.IMREAD_GRAYSCALE)):
         print(path, *point.pt, point.size / 2, point.response, sep=",")
-"""
-# A child starts with its parent's peak memory, so a small process must launch it.
-LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 """
 
 
@@ -140,20 +131,9 @@ def compare(sequences: Iterable[Views]) -> None:
         print(f"{detector:27}", *(f"{value:9.2f}" for value in [*values, *lead]))
 
 
-def cpu_seconds(detect: Callable[[NDArray], object], image: NDArray, repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        detect(image)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def run(*arguments: str | Path) -> tuple[float, float]:
     """The CPU seconds and peak megabytes of a Python process."""
-    environment = os.environ | {"OPENCV_FOR_THREADS_NUM": "1", "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-c", LAUNCHER, sys.executable, *arguments]
-    seconds, megabytes = map(float, subprocess.check_output(command, env=environment).split())
+    seconds, _, megabytes = measure(sys.executable, *arguments)
     return seconds, megabytes
 
 
@@ -180,7 +160,7 @@ def speed(folder: Path) -> None:
     for name, images in ({"Oxford": firsts} | {k: [v] for k, v in mosaics.items()}).items():
         megapixels = sum(image.size for image in images) / 1e6
         mine, sift = (
-            1e3 * sum(cpu_seconds(f, i, 5 if i.size < 5e6 else 2) for i in images) / megapixels
+            1e3 * sum(cpu_of(f, i, repeats=2) for i in images) / megapixels
             for f in (detect_regions, cv2.SIFT.create().detect)
         )
         print(f"{name:22} {mine:10.1f} {sift:9.1f} {mine / sift:9.2f}")

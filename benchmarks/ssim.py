@@ -1,6 +1,6 @@
 """`surprise ssim-weight` on the LIVE database: agreement, the choice of weights, and CPU time.
 
-    python benchmarks/ssim.py FOLDER [agreement] [choice] [speed]
+    python -m benchmarks.ssim FOLDER [agreement] [choice] [speed]
 
 FOLDER holds `scores.csv` (JPEG copies) and `blur.csv` (the sigma of each blurred copy).
 """
@@ -17,10 +17,10 @@ from unittest import mock
 
 import cv2
 import numpy as np
-from cpu_time import command_cost, function_seconds
 from scipy.stats import spearmanr
 from skimage.metrics import structural_similarity
 
+from benchmarks.measure import cpu_of, measure
 from surprisecli.media.csv_out import write_csv
 from surprisecli.media.images import read_image, write_image
 from surprisecli.models import ssim_weights
@@ -72,10 +72,10 @@ def agreement(folder, table):
     for options in runs + [["--model", model] for model in ("saliency", "entropy", "center")]:
         printed = subprocess.check_output([*COMMAND, "--pairs", table, "--json", *options])
         groups = json.loads(printed)["agreement"]
-        for measure in ["ssim"] * ("average" in options) + ["weighted_ssim"]:
-            figures = [group[measure]["spearman"] for group in groups]
-            figures += [groups[0][measure][name] for name in ("pearson", "rmse")]
-            print(*options, measure, *(f"{figure['value']:.4f}" for figure in figures))
+        for score in ["ssim"] * ("average" in options) + ["weighted_ssim"]:
+            figures = [group[score]["spearman"] for group in groups]
+            figures += [groups[0][score][name] for name in ("pearson", "rmse")]
+            print(*options, score, *(f"{figure['value']:.4f}" for figure in figures))
         print("  gain {value:.4f} [{low:.4f}, {high:.4f}]".format(**groups[0]["gain"]["spearman"]))
 
 
@@ -108,9 +108,9 @@ def choice(folder, table):
 def speed(folder, table):
     """CPU time against plain SSIM in scikit-image, by command and in Python."""
     for pairs in (folder / "scores.csv", table):
-        peer = command_cost(sys.executable, "-c", PEER, pairs)[0]
+        peer = measure(sys.executable, "-c", PEER, pairs, repeats=3).cpu
         for scales in ("auto", "full", "multi"):
-            ours = command_cost(*COMMAND, "--pairs", pairs, "--scales", scales)[0]
+            ours = measure(*COMMAND, "--pairs", pairs, "--scales", scales, repeats=3).cpu
             print(
                 f"{pairs.name} {scales}: {ours:.2f} s, scikit-image {peer:.2f} s, {ours / peer:.2f}"
             )
@@ -119,10 +119,10 @@ def speed(folder, table):
         pair = [cv2.resize(read_image(first[key]), size) for key in ("reference", "distorted")]
         grays = [luma(picture).astype(float) for picture in pair]
         options = {"gaussian_weights": True, "use_sample_covariance": False, "data_range": 255}
-        peer = function_seconds(structural_similarity, *grays, **options)
+        peer = cpu_of(structural_similarity, *grays, **options)
         for scales in ("auto", "full"):
-            whole = function_seconds(weighted_ssim, *pair, scales=scales)
-            further = function_seconds(SsimReference(pair[0], scales=scales).compare, pair[1])
+            whole = cpu_of(weighted_ssim, *pair, scales=scales)
+            further = cpu_of(SsimReference(pair[0], scales=scales).compare, pair[1])
             print(
                 f"{size} {scales}: first copy {1e3 * whole:.1f} ms, each further one "
                 f"{1e3 * further:.1f} ms, scikit-image {1e3 * peer:.1f} ms"

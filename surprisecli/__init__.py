@@ -32,7 +32,11 @@ if TYPE_CHECKING:
     from surprisecli.models.video import VideoStream as VideoStream
     from surprisecli.models.video import video_maps as video_maps
     from surprisecli.scoring.agreement import agreement as agreement
+    from surprisecli.scoring.gaze import Gaze as Gaze
     from surprisecli.scoring.repeatability import repeatability as repeatability
+    from surprisecli.scoring.scorer import Scorer as Scorer
+    from surprisecli.scoring.scorer import score_maps as score_maps
+    from surprisecli.scoring.summary import summarize as summarize
 
 _MODULES = {
     "gaze.detect": ["label_samples"],
@@ -50,6 +54,9 @@ _MODULES = {
     "models.video": ["Maps", "VideoSettings", "VideoStream", "video_maps"],
     "scoring.agreement": ["agreement"],
     "scoring.repeatability": ["repeatability"],
+    "scoring.gaze": ["Gaze"],
+    "scoring.scorer": ["Scorer", "score_maps"],
+    "scoring.summary": ["summarize"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

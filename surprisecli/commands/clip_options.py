@@ -56,3 +56,11 @@ clip_options = combine(
     ),
 )
 """Adds `start`, `end`, `size` and `fps`."""
+
+spatial_weight_option = click.option(
+    "--spatial-weight",
+    type=float,
+    default=0.05,
+    show_default=True,
+    help="Weight of spatial against temporal surprise in a clip. At 0 only change counts.",
+)

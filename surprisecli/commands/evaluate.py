@@ -9,7 +9,7 @@ import click
 
 from surprisecli.batch.inputs import Input, fill_template, find_inputs, is_template
 from surprisecli.batch.runner import Batch
-from surprisecli.commands.clip_options import check_span, clip_options
+from surprisecli.commands.clip_options import check_span, clip_options, spatial_weight_option
 from surprisecli.commands.gaze_options import gaze_options
 from surprisecli.commands.options import PATH, jobs_options, output_options
 from surprisecli.errors import CallError, InputError
@@ -58,13 +58,7 @@ _PICTURES = {".mp4", ".jpg", ".jpeg"}
 )
 @gaze_options
 @clip_options
-@click.option(
-    "--spatial-weight",
-    type=float,
-    default=0.05,
-    show_default=True,
-    help="Weight of spatial against temporal surprise in a clip.",
-)
+@spatial_weight_option
 @output_options
 @jobs_options
 def evaluate(

@@ -5,7 +5,7 @@ from fractions import Fraction
 import click
 
 from surprisecli.batch.runner import Batch
-from surprisecli.commands.clip_options import check_span, clip_options
+from surprisecli.commands.clip_options import check_span, clip_options, spatial_weight_option
 from surprisecli.commands.options import PATH, batch_options
 from surprisecli.media.kinds import VIDEO_SUFFIXES
 from surprisecli.models.names import MODELS, VIEWS
@@ -31,13 +31,7 @@ from surprisecli.models.names import MODELS, VIEWS
     "--channels", is_flag=True, help="Store each channel, and temporal and spatial surprise."
 )
 @clip_options
-@click.option(
-    "--spatial-weight",
-    type=float,
-    default=0.05,
-    show_default=True,
-    help="Weight of spatial against temporal surprise. At 0 only change counts.",
-)
+@spatial_weight_option
 @click.option(
     "--prior",
     type=click.Choice(["first-frame", "black"]),

@@ -28,14 +28,17 @@ def saccades_between(fixations: Events, min_step: float, dropped: Counter[str]) 
     """The steps between consecutive fixations that are longer than `min_step` and prompt."""
     table = fixations.table[fixations.seen]
     one, two = table[:-1], table[1:]
-    late = two[:, 0] - one[:, 1] > MAX_GAP + 1e-7
-    endless = np.isnan(one[:, 1]) & ~np.isnan(one[:, 0])
-    small = ~(late | endless) & (np.hypot(*(two[:, 4:] - one[:, 4:]).T) <= min_step)
+    steps = np.concatenate([one[:, 1:2], two[:, :1], one[:, 4:], two[:, 4:]], axis=1)
+    onset, offset, from_x, from_y, x, y = steps.T
+    late = offset - onset > MAX_GAP + 1e-7
+    endless = np.isnan(onset) & ~np.isnan(one[:, 0])
+    unfit = late | endless
+    small = (np.hypot(x - from_x, y - from_y) <= min_step) & ~unfit
     dropped["long_gap"] += int(np.count_nonzero(late))
     dropped["no_time"] += int(np.count_nonzero(endless))
     dropped["small_step"] += int(np.count_nonzero(small))
-    times = np.column_stack([one[:, 1], np.maximum(two[:, 0], one[:, 1])])
-    return Events(np.hstack([times, one[:, 4:], two[:, 4:]])[~(late | endless | small)])
+    np.maximum(offset, onset, out=offset)
+    return Events(steps[~(unfit | small)])
 
 
 def with_movements(

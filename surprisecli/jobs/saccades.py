@@ -16,11 +16,10 @@ from surprisecli.gaze.movements import with_movements
 from surprisecli.gaze.options import GazeOptions
 from surprisecli.gaze.read import read_gaze
 from surprisecli.gaze.recording import Label, Note, Recording, Samples, Trial
-from surprisecli.media.csv_out import csv_block
+from surprisecli.media.csv_out import BLOCK_ROWS, csv_block
 
 _log = logging.getLogger(__name__)
 _NAMES = np.array([label.name.lower() for label in Label], object)
-_BLOCK = 1 << 16  # Rows that are made into text at once.
 
 _Columns = Sequence[NDArray]
 _Piece = tuple[Trial, _Columns]
@@ -58,7 +57,7 @@ class SaccadesJob:
             for columns in _sample_columns(samples) if self.samples else _saccade_columns(trial):
                 pieces.append((trial, columns))
                 waiting += len(columns[0])
-                if waiting >= _BLOCK:
+                if waiting >= BLOCK_ROWS:
                     yield _as_text(pieces)
                     pieces, waiting = [], 0
         if pieces:
@@ -103,8 +102,8 @@ def _as_samples(trial: Trial) -> Samples:
 
 
 def _sample_columns(samples: Samples) -> Iterator[_Columns]:
-    for start in range(0, len(samples), _BLOCK):
-        block = samples[start : start + _BLOCK]
+    for start in range(0, len(samples), BLOCK_ROWS):
+        block = samples[start : start + BLOCK_ROWS]
         labels = np.zeros(len(block), np.uint8) if block.labels is None else block.labels
         yield block.time, block.x, block.y, _NAMES[labels]
 

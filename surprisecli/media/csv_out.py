@@ -1,5 +1,6 @@
 """CSV as every command writes it: UTF-8, Unix line ends, and text that stays text."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 """A spreadsheet runs a cell that begins with one of these."""
+
+BLOCK_ROWS = 1 << 16
+"""A good number of rows for `csv_block`."""
 
 _NUMBER = re.compile(r"[+-]?\d+\.?\d*(e[+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -32,6 +36,11 @@ def csv_line(row: Sequence[object]) -> str:
     return ",".join(map(_cell, row)) + "\n"
 
 
+@functools.lru_cache(maxsize=4096)
+def _text_cell(text: str | None) -> str:
+    return _cell(text).encode(errors="replace").decode()
+
+
 def csv_block(columns: Sequence["NDArray[Any]"]) -> str:
     """Many rows at once, from columns of numbers or of text, ten times as fast as one by one."""
     import polars as pl
@@ -40,9 +49,7 @@ def csv_block(columns: Sequence["NDArray[Any]"]) -> str:
         if values.dtype.kind in "iuf":
             rounded = values.round(6) if values.dtype == float else values
             return pl.Series(rounded, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
-        cells = values.tolist()
-        text = {cell: _cell(cell).encode(errors="replace").decode() for cell in set(cells)}
-        return pl.Series(list(map(text.get, cells)), dtype=pl.String)
+        return pl.Series(list(map(_text_cell, values.tolist())), dtype=pl.String)
 
     table = pl.DataFrame({str(place): series(values) for place, values in enumerate(columns)})
     return table.write_csv(include_header=False, quote_style="never")

@@ -18,12 +18,12 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from surprisecli.errors import InputError
+from surprisecli.media.images import read_image, read_map
 from surprisecli.media.kinds import IMAGE_SUFFIXES
+from surprisecli.media.uncolor import uncolor
 from surprisecli.media.video_in import Clip, Frame
 
 Map = NDArray[np.float32]
-Uncolor = Callable[[NDArray[np.uint8], str], Map]
-"""Gives the map that a named RGB picture shows."""
 
 MAX_CELLS = 8192 * 8192
 """In one map of an array."""
@@ -46,8 +46,8 @@ class MapFile:
     and others by frame number. Maps that do not cover the clip, or outlast it, are refused.
     """
 
-    def __init__(self, path: Path, stimulus: str, clip: Clip | None, uncolor: Uncolor) -> None:
-        self._path, self._stimulus, self._uncolor = path, stimulus, uncolor
+    def __init__(self, path: Path, stimulus: str, clip: Clip | None = None) -> None:
+        self._path, self._stimulus = path, stimulus
         self._period = float(1 / clip.rate) if clip else 0.0
         self._by_time = False
         with contextlib.ExitStack() as stack, self._faults():
@@ -120,7 +120,7 @@ class MapFile:
         path, suffix = self._path, self._path.suffix.lower()
         if path.is_dir() or suffix in IMAGE_SUFFIXES:
             files = _numbered_images(path) if path.is_dir() else [path]
-            loaders = (functools.partial(_read_picture, file, self._uncolor) for file in files)
+            loaders = (functools.partial(_read_picture, file) for file in files)
             return itertools.starmap(_entry, enumerate(loaders))
         if suffix == ".npy":
             return _arrays(stack.enter_context(path.open("rb")), path, None)
@@ -133,7 +133,7 @@ class MapFile:
         )
         if not self._by_time:
             _log.info("%s: has the clip's frames at another rate; matching them one to one", path)
-        decode = functools.partial(_decode, video, uncolor=self._uncolor)
+        decode = functools.partial(_decode, video)
         return (
             _entry(f.time if self._by_time else f.number, functools.partial(decode, f))
             for f in video.frames()
@@ -205,9 +205,7 @@ def _numbered_images(folder: Path) -> list[Path]:
     return sorted(images, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
 
 
-def _read_picture(path: Path, uncolor: Uncolor) -> Map:
-    from surprisecli.media.images import read_image, read_map
-
+def _read_picture(path: Path) -> Map:
     gray = read_map(path)
     if not 0 <= gray.min() <= gray.max() <= 1:  # Such floats are a map, but no picture.
         return gray
@@ -215,7 +213,7 @@ def _read_picture(path: Path, uncolor: Uncolor) -> Map:
     return uncolor(picture, str(path)) if np.diff(picture).any() else gray
 
 
-def _decode(video: Clip, frame: Frame, uncolor: Uncolor) -> Map:
+def _decode(video: Clip, frame: Frame) -> Map:
     layout = frame.data.format
     if layout.name.startswith("gray") and layout.components[0].bits > 8:
         return np.divide(frame.data.to_ndarray(format="gray16le"), 65535, dtype=np.float32)

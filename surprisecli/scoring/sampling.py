@@ -122,6 +122,7 @@ def count_random(
 
 def share_below(values: NDArray[np.float32], controls: NDArray[np.float32]) -> NDArray[np.float64]:
     """For each value, the share of the controls below it, with ties as half. The mean is AUC."""
-    controls = np.sort(controls)
-    below = controls.searchsorted(values, "left") + controls.searchsorted(values, "right")
+    controls, order = np.sort(controls), np.argsort(values)  # Rising values are found faster.
+    rising, below = values[order], np.empty(len(values))
+    below[order] = controls.searchsorted(rising, "left") + controls.searchsorted(rising, "right")
     return below / (2 * len(controls))

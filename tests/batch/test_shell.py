@@ -174,7 +174,7 @@ def test_a_terminal_is_asked_and_shown_progress(answer, status):
 
 
 def test_it_runs_with_nowhere_to_keep_compiled_code():
-    """Numba is told to look only where it can find no cache, as with a read-only install and home."""
+    """Numba may look only where there is no cache, as with a read-only install and home."""
     environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     environment.pop("NUMBA_CACHE_DIR", None)
     command = [*SURPRISE, "video", CLIP, "--end", "0.1", "--model", "entropy"]

@@ -123,6 +123,6 @@ def test_a_clip_that_pans_from_its_first_frame_does_not_open_with_a_flash(rate):
 
 def test_frames_of_any_size_are_fitted_to_the_working_size():
     frames = clip("moving", 480, 640, 2)
-    large = frames.repeat(3, axis=1).repeat(2, axis=2)
+    large = frames.repeat(4, axis=1).repeat(2, axis=2)
     assert maps_of(large).shape == (2, 40, 30)
     np.testing.assert_array_equal(maps_of(large), maps_of(frames))

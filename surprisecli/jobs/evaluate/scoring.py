@@ -43,14 +43,8 @@ def score(task: ScoreTask, setup: Setup) -> Scored:
 
 
 def _open_maps(task: ScoreTask, clip: Clip | None, stack: contextlib.ExitStack) -> list[MapFile]:
-    if not task.maps:
-        return []
-    from surprisecli.drawing.uncolor import uncolor  # It loads OpenCV.
-
     paths = (find_maps(place, task.item, alone=task.alone) for place in task.maps.values())
-    return [
-        stack.enter_context(MapFile(path, task.item.path.name, clip, uncolor)) for path in paths
-    ]
+    return [stack.enter_context(MapFile(path, task.item.path.name, clip)) for path in paths]
 
 
 def _score_still(task: ScoreTask, setup: Setup, scorer: Scorer) -> bytes | None:

@@ -1,12 +1,12 @@
 """The result as tables: for the terminal and the report, and a row for each saccade."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from surprisecli.media.csv_out import csv_line
+from surprisecli.media.csv_out import BLOCK_ROWS, csv_block, csv_line, open_csv
 from surprisecli.scoring.scores import METRICS, POINT_COLUMNS, Scores
 
 Json = dict[str, Any]
@@ -69,30 +69,21 @@ def aligned(rows: Table) -> str:
 
 def write_points(path: Path, scores: Mapping[str, Scores]) -> None:
     """Write a row for each scored point, with each model's columns side by side."""
-    import polars as pl  # It writes a million rows in a second.
-
-    def texts(names: Sequence[str], numbers: Any) -> pl.Series:
-        cells = (csv_line([name])[:-1].encode(errors="replace").decode() for name in names)
-        return pl.Series(list(cells)).gather(numbers)
-
     models = next(iter(scores.values())).models
     header = ["stimulus", "observer", "trial", "frame", *_GAZE_COLUMNS]
     header += [f"{model}_{column}" for model in models for column in POINT_COLUMNS]
-    with path.open("wb") as file:
-        file.write(csv_line(header).encode(errors="replace"))
+    with open_csv(path) as file:
+        file.write(csv_line(header))
         for name, scored in scores.items():
             gaze = scored.gaze
             columns = [
-                texts([name], np.zeros_like(gaze.observer)),
-                texts(gaze.observers, gaze.observer),
-                texts(gaze.trials, gaze.trial),
-                pl.Series(scored.frame),
-                pl.Series(gaze.order).replace(-1, None),
-                *(
-                    pl.Series(getattr(gaze, c).round(6), nan_to_null=True)
-                    for c in _GAZE_COLUMNS[1:]
-                ),
-                *(pl.Series(row, nan_to_null=True) for rows in scored.points for row in rows),
+                np.array([name], object).repeat(len(gaze)),
+                np.array(gaze.observers, object)[gaze.observer],
+                np.array(gaze.trials, object)[gaze.trial],
+                scored.frame,
+                np.where(gaze.order < 0, np.nan, gaze.order),
+                *(getattr(gaze, column) for column in _GAZE_COLUMNS[1:]),
+                *(row for rows in scored.points for row in rows),
             ]
-            frame = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
-            frame.write_csv(file, include_header=False, quote_style="never")
+            for start in range(0, len(gaze), BLOCK_ROWS):
+                file.write(csv_block([column[start : start + BLOCK_ROWS] for column in columns]))

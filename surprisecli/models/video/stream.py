@@ -98,12 +98,11 @@ def fit_frame(frame: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uin
         return frame
     import cv2  # Clips from files arrive at the working size, and need not wait for this import.
 
-    # Averaging whole blocks is several times as fast as averaging by a fractional ratio.
-    blocks = [side // working for side, working in zip(frame.shape[1::-1], size, strict=True)]
-    steps = [(size[0] * max(blocks[0], 1), size[1] * max(blocks[1], 1))] if max(blocks) > 1 else []
-    fitted = cv2.resize(frame, steps[0] if steps else size, interpolation=cv2.INTER_LINEAR)
-    if steps:
-        fitted = cv2.resize(fitted, size, interpolation=cv2.INTER_AREA)
+    # Bilinear steps of a half at most miss no pixel, and beat OpenCV's averaging on speed.
+    fitted = frame
+    while (now := fitted.shape[1::-1]) != size:
+        step = [max(side // 2, goal) for side, goal in zip(now, size, strict=True)]
+        fitted = np.asarray(cv2.resize(fitted, step, interpolation=cv2.INTER_LINEAR), np.uint8)
     return np.asarray(fitted if fitted.ndim == 3 else cv2.cvtColor(fitted, cv2.COLOR_GRAY2RGB))
 
 

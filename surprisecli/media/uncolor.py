@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from surprisecli.drawing.views import COLORS, Map, Picture
 from surprisecli.errors import InputError
+from surprisecli.media.palette import COLORS
 
 _RISING = np.array([3, 3, 1], np.float32)  # This mix of R, G and B rises all along "inferno".
 _GRAY_TOLERANCE = 8  # Levels, in any pixel. Compression adds no color to gray.
@@ -13,7 +14,7 @@ _COLOR_TOLERANCE = 16  # Levels, on average. Compression gives up to 8, other co
 _LEVELS = np.interp(np.arange(255 * _RISING.sum() + 1), COLORS @ _RISING, np.arange(256))
 
 
-def uncolor(picture: Picture, name: str) -> Map:
+def uncolor(picture: NDArray[np.uint8], name: str) -> NDArray[np.float32]:
     """The map, from 0 to 1, that an RGB picture shows in gray or in our color map."""
     stride = math.isqrt(picture.size // 3) // 64 + 1
     some = picture[::stride, ::stride].astype(np.float32)
