@@ -16,10 +16,18 @@ from training.fit import STEPS, fit
 from training.validate import METRICS, cross_validate, score
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_SHIPPED = Path(network.__file__).with_name(network.WEIGHTS_FILE)
+_PACKAGE = Path(network.__file__).parent
 
 
-@click.group()
+class _Training(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (InputError, OSError) as error:
+            raise click.ClickException(describe(error)) from error
+
+
+@click.group(cls=_Training)
 def cli() -> None:
     """Train on FOLDERS of clips or stills, in which NAME.csv holds the gaze on NAME.mp4."""
     cv2.setNumThreads(1)
@@ -40,20 +48,19 @@ def _examples(folders: tuple[Path, ...], cache: Path | None) -> list[Example]:
     if cache is None:
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         cache = Path(click.get_current_context().with_resource(scratch))
-    try:
-        return [example for folder in folders for example in load_folder(folder, cache)]
-    except (InputError, OSError) as error:
-        raise click.ClickException(describe(error)) from error
+    return [example for folder in folders for example in load_folder(folder, cache)]
 
 
 @cli.command("fit")
 @_training_options
-@click.option("-o", "output", type=Path, default=_SHIPPED, help="[default: the package's weights]")
+@click.option("-o", "output", type=_FOLDER, default=_PACKAGE, help="[default: the package]")
 def fit_command(
     folders: tuple[Path, ...], seed: int, steps: int, cache: Path | None, output: Path
 ) -> None:
-    """Train on all stimuli and write the weights."""
-    np.savez(output, **fit(_examples(folders, cache), seed, steps=steps))
+    """Train on all stimuli and write clip.npz and still.npz, if there are any of that kind."""
+    examples = _examples(folders, cache)
+    for kind in sorted({example.kind for example in examples}):
+        np.savez(output / f"{kind}.npz", **fit(examples, kind, seed, steps=steps))
 
 
 @cli.command("validate")
@@ -61,8 +68,6 @@ def fit_command(
 def validate_command(folders: tuple[Path, ...], seed: int, steps: int, cache: Path | None) -> None:
     """Print, as CSV, the scores of each stimulus when left out, and each folder's mean."""
     examples = _examples(folders, cache)
-    if len(examples) < 2:
-        raise click.ClickException("there is one stimulus, so none can be left out; give more")
     maps = cross_validate(examples, seed, steps)
     scores = np.array([score(e, m, examples) for e, m in zip(examples, maps, strict=True)])
     rows = [(e.folder, e.path.name, row) for e, row in zip(examples, scores, strict=True)]

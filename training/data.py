@@ -38,6 +38,11 @@ class Example:
         return self.path.parent
 
     @property
+    def kind(self) -> str:
+        """Which weights serve it."""
+        return "still" if self.is_still else "clip"
+
+    @property
     def is_still(self) -> bool:
         return self.path.suffix.lower() in IMAGE_SUFFIXES
 

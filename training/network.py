@@ -4,11 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from surprisecli.models.gaze.appearance import blur_matrices
 from surprisecli.models.gaze.cues import GROUPS, IS_STILL, PLANES, POSITION
-from surprisecli.models.gaze.network import CONTEXTS, SMOOTHING, Weights, blur_matrices
+from surprisecli.models.gaze.network import CONTEXTS, SMOOTHING, Weights
 
 FIRST_UNITS, SECOND_UNITS = 32, 12
-CUE_DROPOUT, UNIT_DROPOUT = 0.25, 0.1
+UNIT_DROPOUT = 0.1
 CUE_SHIFT = 0.4
 """The sigma of a random offset to each whole plane, in its standard deviations."""
 
@@ -18,9 +19,10 @@ _PEAK_GAIN, _PRIOR_GAIN = 0.3, 3  # These only set how fast some weights learn.
 class Network(nn.Module):
     """`mean` and `deviation` standardize each plane. `export` folds them into the weights."""
 
-    def __init__(self, mean: Tensor, deviation: Tensor) -> None:
+    def __init__(self, mean: Tensor, deviation: Tensor, cue_dropout: float) -> None:
         super().__init__()
         self.scale, self.shift = 1 / deviation, -mean / deviation
+        self.cue_dropout = cue_dropout
         self.cues = nn.Linear(PLANES, FIRST_UNITS)
         self.cue_means = nn.Linear(PLANES, FIRST_UNITS, bias=False)
         self.mix = nn.Linear(FIRST_UNITS, 3 * SECOND_UNITS, bias=False)
@@ -41,7 +43,7 @@ class Network(nn.Module):
             torch.ones(count, 1, FIRST_UNITS), UNIT_DROPOUT, self.training
         )
         if self.training:
-            kept = nn.functional.dropout(torch.ones(count, PLANES), CUE_DROPOUT)
+            kept = nn.functional.dropout(torch.ones(count, PLANES), self.cue_dropout)
             offsets = CUE_SHIFT * torch.randn(count, PLANES)
             kept[:, GROUPS["place"]] = 1
             offsets[:, GROUPS["place"]] = offsets[:, GROUPS["faces"]] = 0

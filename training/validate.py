@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from surprisecli.errors import InputError
 from surprisecli.models.gaze.appearance import LUMA
 from surprisecli.models.gaze.model import Fader, probability_of_still
 from surprisecli.models.gaze.network import Readout, Weights
@@ -21,7 +22,8 @@ _SAME_SCENE = 0.9  # The correlation of the first frames' brightness.
 def folds_of(examples: Sequence[Example]) -> list[int]:
     """Deal the stimuli into folds. Copies of a scene, as at two resolutions, stay together."""
     with np.errstate(invalid="ignore"):  # A blank frame is like no other.
-        alike = np.corrcoef([example.cues[0, LUMA].ravel() for example in examples]) > _SAME_SCENE
+        lumas = [example.cues[0, LUMA].ravel() for example in examples]
+        alike = np.atleast_2d(np.corrcoef(lumas)) > _SAME_SCENE
     folds: list[int] = []
     for index in range(len(examples)):
         twins = np.flatnonzero(alike[index, :index])
@@ -49,9 +51,13 @@ def score(example: Example, maps: Floats, examples: Sequence[Example]) -> list[f
 
 def cross_validate(examples: Sequence[Example], seed: int, steps: int) -> list[Floats]:
     """Each stimulus's maps, from a readout that was trained without its fold."""
-    folds, maps = folds_of(examples), {}
-    for fold in sorted(set(folds)):
-        rest = [example for example, own in zip(examples, folds, strict=True) if own != fold]
-        weights = fit(rest, seed, steps=steps)
-        maps |= {i: predict(examples[i], weights) for i, own in enumerate(folds) if own == fold}
-    return [maps[index] for index in range(len(examples))]
+    folds, maps = folds_of(examples), []
+    trained: dict[tuple[int, str], Weights] = {}
+    for example, fold in zip(examples, folds, strict=True):
+        if (fold, example.kind) not in trained:
+            rest = [other for other, own in zip(examples, folds, strict=True) if own != fold]
+            if all(other.kind != example.kind for other in rest):
+                raise InputError(f"{example.path}: no other {example.kind} to learn from; add some")
+            trained[fold, example.kind] = fit(rest, example.kind, seed, steps=steps)
+        maps.append(predict(example, trained[fold, example.kind]))
+    return maps

@@ -130,7 +130,7 @@ def test_other_models_do_not_load_it():
 
 
 def test_the_weights_are_under_a_megabyte():
-    assert Path(network.__file__).with_name(network.WEIGHTS_FILE).stat().st_size < 1e6
+    assert 0 < sum(f.stat().st_size for f in Path(network.__file__).parent.glob("*.npz")) < 1e6
 
 
 def test_the_command_gives_the_maps_of_the_stream(surprise):

@@ -22,8 +22,9 @@ def folder(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("squares"), np.random.default_rng(0)
     for index in range(6):
         x, y = random.integers(80, 400, 2)
+        size = (640, 480) if index else (480, 640)
         red = np.full((40, 40, 3), (0, 0, 200), np.uint8)
-        cv2.imwrite(str(folder / f"{index}.png"), pasted(texture(index), red, x, y))
+        cv2.imwrite(str(folder / f"{index}.png"), pasted(texture(index, size), red, x, y))
         points = random.normal((x, y), 8, (30, 2))
         np.savetxt(folder / f"{index}.csv", points, "%.1f", ",", header="x,y", comments="")
     return folder
@@ -36,7 +37,7 @@ def train(*arguments):
 @pytest.mark.parametrize(("grid", "still"), [((30, 40), 0), ((40, 30), 1)])
 def test_the_readout_computes_what_pytorch_does(grid, still):
     torch.manual_seed(0)
-    network = Network(torch.randn(PLANES), torch.rand(PLANES) + 0.5).eval()
+    network = Network(torch.randn(PLANES), torch.rand(PLANES) + 0.5, 0.1).eval()
     network.prior.data.normal_(0, 0.1)
     cues = torch.randn(1, PLANES, *grid)
     cues[:, IS_STILL] = still
@@ -46,8 +47,9 @@ def test_the_readout_computes_what_pytorch_does(grid, still):
 
 def test_a_seed_gives_the_same_weights(folder, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        train("fit", folder, "--steps", 30, "--seed", seed, "-o", tmp_path / f"{name}.npz")
-    a, b, c = ((tmp_path / f"{name}.npz").read_bytes() for name in "abc")
+        (tmp_path / name).mkdir()
+        train("fit", folder, "--steps", 30, "--seed", seed, "-o", tmp_path / name)
+    a, b, c = ((tmp_path / name / "still.npz").read_bytes() for name in "abc")
     assert a == b != c
 
 

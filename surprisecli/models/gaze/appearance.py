@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.jit import kernel
+from surprisecli.jit import inline, kernel
 from surprisecli.models.vector_math import exp, log
 from surprisecli.models.video.cascade import divergence
-from surprisecli.models.video.gaussians import SeparableSum, gaussian_matrix
+from surprisecli.models.video.gaussians import gaussian_matrix
 from surprisecli.models.video.maps import Floats
 from surprisecli.models.video.settings import CELL
 
@@ -48,6 +48,12 @@ def shrink(picture: NDArray, factor: int) -> NDArray:
     return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
 
+def blur_matrices(grid: tuple[int, int], sigma: float) -> tuple[Floats, Floats]:
+    """A and B such that A M B holds Gaussian means of the map M."""
+    down, across = (gaussian_matrix(length, sigma) for length in grid)
+    return (down / down.sum(axis=1)[:, None]).astype(f32), (across / across.sum(axis=0)).astype(f32)
+
+
 @kernel
 def excess_surprise(beliefs: Floats, seen: Floats) -> Floats:
     """The surprise of Gamma beliefs, counted only where they see more than they expect."""
@@ -59,6 +65,12 @@ def excess_surprise(beliefs: Floats, seen: Floats) -> Floats:
     return out
 
 
+@inline
+def _chroma_bin(chroma: int) -> int:
+    """One of 16 bins, placed so that grey lies in the middle of one."""
+    return (min(max(chroma, 68), 195) - 68) >> 3
+
+
 @kernel
 def _color_cues(small: Bytes, out: Floats) -> None:
     """Per cell: luma, two chromas, likeness to skin, the rarity of its colors and of its lumas."""
@@ -67,13 +79,9 @@ def _color_cues(small: Bytes, out: Floats) -> None:
     shares = np.zeros((2, 1024), f32)
     for y in range(height):
         for x in range(width):
-            luma, red, blue = small[y, 3 * x], small[y, 3 * x + 1], small[y, 3 * x + 2]
-            # The offsets put grey in the middle of a bin.
-            red_bin, blue_bin = (
-                (min(max(red, 68), 195) - 68) >> 3,
-                (min(max(blue, 68), 195) - 68) >> 3,
-            )
-            bins[0, y, x], bins[1, y, x] = (luma >> 6) * 256 + red_bin * 16 + blue_bin, luma >> 4
+            chroma = 16 * _chroma_bin(small[y, 3 * x + 1]) + _chroma_bin(small[y, 3 * x + 2])
+            bins[0, y, x] = 256 * (small[y, 3 * x] >> 6) + chroma
+            bins[1, y, x] = small[y, 3 * x] >> 4
     for kind in range(2):
         for y in range(height):
             for x in range(width):
@@ -120,14 +128,11 @@ class Appearance:
 
     def __init__(self, grid: tuple[int, int]) -> None:
         self._grid = grid
-        down, across = (gaussian_matrix(n, _NEIGHBORHOOD) for n in grid)
-        self._around = SeparableSum(
-            [(down / down.sum(1)[:, None], across / across.sum(1)[:, None])]
-        )
+        self._down, self._across = blur_matrices(grid, _NEIGHBORHOOD)
 
     def spatial_surprise(self, maps: Floats) -> Floats:
         """How far (maps, cells) exceed their neighborhoods, on a logarithmic scale."""
-        around = self._around(maps.reshape(-1, *self._grid)).reshape(maps.shape)
+        around = (self._down @ maps.reshape(-1, *self._grid) @ self._across).reshape(maps.shape)
         return np.log(excess_surprise(around, maps) + f32(0.05))
 
     def __call__(self, view: View, features: Floats) -> Floats:

@@ -45,17 +45,18 @@ def face_evidence(
     """
     cascades, grid = _cascades(mirrored), skin.shape
     found = [np.empty((6, 0))]
+    searched = cascades[:1]  # The smallest profiles would cost a fifth of the whole search.
     width, height = math.sqrt(pixels * aspect), math.sqrt(pixels / aspect)
     while min(width, height) >= 1.5 * WINDOW:
         size = round(width), round(height)
         if grey.shape[1] > 1.7 * width:
             grey = _resize(grey, (round(1.2 * width), round(1.2 * height)))
-        passed = stages_passed(_resize(grey, size), cascades)
+        passed = stages_passed(_resize(grey, size), searched)
         kind, row, column = np.unravel_index(np.flatnonzero(passed >= _NEAR_MISS), passed.shape)
         sides = np.full((2, len(kind)), WINDOW) / np.array(size)[:, None]
         centers = (np.array([column, row]) * (STEP / WINDOW) + 0.5) * sides
         found.append(np.vstack([kind, passed[kind, row, column], centers, sides]))
-        width, height = width / _SCALE_STEP, height / _SCALE_STEP
+        width, height, searched = width / _SCALE_STEP, height / _SCALE_STEP, cascades
     kind, stages, x, y, wide, high = np.hstack(found).astype(f32)
     frontal = kind == 0
     lacking = np.where(frontal, len(cascades[0].ends), len(cascades[1].ends)).astype(f32) - stages
@@ -69,9 +70,8 @@ def face_evidence(
     on_skin = (np.einsum("ny,yx->nx", down, skin) * across).sum(1) / (down.sum(1) * across.sum(1))
     likely = (hit + f32(0.1) * near) * on_skin
     faces = splat([near, hit * frontal, hit * ~frontal, likely], _FACE)
-    return np.concatenate(
-        [faces, splat([likely + f32(0.1) * hit], _CORE), splat([likely], _SURROUNDINGS)]
-    )
+    cores = splat([likely + f32(0.1) * hit], _CORE)
+    return np.concatenate([faces, cores, splat([likely], _SURROUNDINGS)])
 
 
 @kernel

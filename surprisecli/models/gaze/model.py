@@ -12,7 +12,7 @@ from surprisecli.models.video.maps import Floats, Maps, Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
 from surprisecli.models.video.stream import fit_frame
 
-_FADE_SECONDS = 0.04
+_FADE_SECONDS = 0.025
 _SURPRISE_SHARE = 0.3
 _FLAT_SURPRISE = 1e-3  # A flat picture has none, yet is looked at.
 _CENTER_SIGMA = 0.2  # Of the width and of the height.
@@ -45,7 +45,7 @@ class GazeModel:
         self._cells = grid[::-1]
         self._size = width, height = VideoSettings().working_size(*self._cells)
         self._cues, self._fader = ClipCues(self._size), Fader()
-        self._readout = Readout((height // CELL, width // CELL), shipped_weights())
+        self._readout = Readout((height // CELL, width // CELL), shipped_weights("clip"))
         self._latest: Floats
 
     def update(self, observation: Observation) -> Maps:
@@ -72,5 +72,5 @@ def probability_of_still(cues: Floats, weights: Weights) -> Floats:
 
 def still_gaze(image: Bytes) -> Floats:
     """Where people look in a picture: a probability for each cell, over its highest value."""
-    probability = probability_of_still(still_cues(image), shipped_weights())
+    probability = probability_of_still(still_cues(image), shipped_weights("still"))
     return probability / probability.max()

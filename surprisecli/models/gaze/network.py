@@ -1,4 +1,4 @@
-"""The readout: a few tiny networks that turn cues into a probability for each cell."""
+"""The readout: two tiny networks that turn cues into a probability for each cell."""
 
 import functools
 from collections.abc import Mapping
@@ -7,14 +7,12 @@ from importlib import resources
 import cv2
 import numpy as np
 
+from surprisecli.models.gaze.appearance import blur_matrices
 from surprisecli.models.gaze.cues import IS_STILL, POSITION
-from surprisecli.models.video.gaussians import gaussian_matrix
 from surprisecli.models.video.maps import Floats
 
 f32 = np.float32
 Weights = Mapping[str, Floats]
-
-WEIGHTS_FILE = "weights.npz"
 
 CONTEXTS = 1.2, 4.0
 """The sigmas, in cells, of the neighborhoods that the second layer sees."""
@@ -23,16 +21,10 @@ SMOOTHING = 0.7
 
 
 @functools.cache
-def shipped_weights() -> Weights:
-    """The weights that come with the package. Each array's first axis is the network."""
-    with resources.files(__package__).joinpath(WEIGHTS_FILE).open("rb") as file:
+def shipped_weights(kind: str) -> Weights:
+    """The package's weights for a "clip" or a "still". Each array's first axis is the network."""
+    with resources.files(__package__).joinpath(f"{kind}.npz").open("rb") as file:
         return dict(np.load(file))
-
-
-def blur_matrices(grid: tuple[int, int], sigma: float) -> tuple[Floats, Floats]:
-    """A and B such that A M B holds Gaussian means of the map M."""
-    down, across = (gaussian_matrix(length, sigma) for length in grid)
-    return (down / down.sum(axis=1)[:, None]).astype(f32), (across / across.sum(axis=0)).astype(f32)
 
 
 def _combined(weights: Floats, planes: Floats) -> Floats:
