@@ -23,6 +23,7 @@ def show_log() -> None:
     """Send notes, warnings and errors to stderr."""
     _log.handlers = [_AboveProgress()]
     _log.setLevel(logging.INFO)
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It frets about a read-only home.
 
 
 def silence() -> None:

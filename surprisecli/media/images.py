@@ -101,7 +101,8 @@ def _opened(path: Path, name: str) -> Iterator[Image.Image]:
     try:
         with (
             warnings.catch_warnings(action="ignore"),  # Pillow remarks on harmless metadata.
-            Image.open(path, formats=_FORMATS) as image,
+            Path(path).open("rb") as file,  # By name, Pillow 11 garbles turned gray TIFFs.
+            Image.open(file, formats=_FORMATS) as image,
         ):
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
