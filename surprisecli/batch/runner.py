@@ -90,8 +90,12 @@ class Batch:
         _refuse_clashes(plan)
         if not self.skip_existing or not self.outputs:
             return plan, tables
-        tables = [table for table in tables if not table.exists()]
-        return _unfinished(plan, keep_all=bool(tables)), tables
+        missing = [table for table in tables if not table.exists()]
+        plan = _unfinished(plan, keep_all=bool(missing))
+        for table in tables if plan else ():
+            if table not in missing:
+                _log.warning("%s: is kept as it is; delete it to get the rows of all inputs", table)
+        return plan, missing
 
     @contextlib.contextmanager
     def _gather(self, header: Sequence[str], tables: list[Path]) -> Iterator[_Emit | None]:
@@ -104,8 +108,12 @@ class Batch:
             def emit(lines: str) -> None:
                 text = unwritten.pop() + lines if unwritten else lines
                 for file in files:
-                    file.write(text)
-                    file.flush()
+                    try:
+                        file.write(text)
+                        file.flush()
+                    except OSError as error:
+                        error.filename = file.name  # Or the input would take the blame.
+                        raise
 
             yield emit if files else None
             emit("")

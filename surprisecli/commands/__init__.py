@@ -37,11 +37,11 @@ class _Surprise(click.Group):
         console.show_log()
         log = logging.getLogger(__name__)
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            sys.stdout.flush()
         except KeyboardInterrupt:
             ctx.exit(130)
         except BrokenPipeError:  # The reader of stdout, such as `head`, has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except click.UsageError as error:
             log.error(error.format_message())
@@ -73,4 +73,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # With clean-up.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    cli(prog_name="surprise")
+    try:
+        cli(prog_name="surprise")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # It has been dealt with, and Python must not report it again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -146,6 +146,8 @@ class Clip:
         return not set(names).isdisjoint(self._container.format.name.split(","))
 
     def _damaged(self) -> InputError:
+        if self._last_time is None and self._is_format("mp4") and not self.can_reopen:
+            return InputError(f"{self.name}: this MP4 cannot be streamed; give the file's name")
         if self._last_time is None:
             return InputError(f"{self.name}: has no frame that can be decoded; get a whole copy")
         safe = max(self._last_time - 0.1, 0.01)

@@ -22,6 +22,11 @@ PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 COMMANDS = cli.list_commands(None)
 
 
+@pytest.fixture(autouse=True)
+def _buffered(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -133,6 +138,14 @@ def test_piped_into_head(inputs):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 0
+
+
+def test_a_full_stdout_is_named():
+    with Path("/dev/full").open("w") as full:
+        command = [*SURPRISE, "video", "-q", CLIP]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    assert result.stderr.endswith("<stdout>: No space left on device\n")
 
 
 def test_a_streams_rows_come_as_its_frames_do():
