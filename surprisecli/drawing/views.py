@@ -13,6 +13,8 @@ from surprisecli.media.palette import COLORS, levels
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
 
+_SHEET_SIDE = 3840
+
 # An overlay fades the picture's own colors, which could be taken for the map's, and covers the
 # picture more the higher the map is.
 _COVER = 0.15 + 0.65 * np.minimum(np.arange(256) / 160, 1)
@@ -55,11 +57,13 @@ def side_by_side(picture: Picture, values: Map) -> Picture:
 
 
 def panels(picture: Picture, maps: Mapping[str, Map]) -> Picture:
-    """The picture and each named map in a labelled grid, half as wide again as the picture."""
+    """The picture and each named map in a labelled grid, half as wide again as the picture,
+    but at most 3840 pixels, which players still take."""
     count = len(maps) + 1
     columns = 2 if count in (2, 4) else 3
     rows = math.ceil(count / columns)
-    height, width = (max(1, math.ceil(1.5 * side / columns)) for side in picture.shape[:2])
+    scale = min(1.5, _SHEET_SIDE / max(picture.shape)) / columns
+    height, width = (max(1, math.ceil(round(scale * side, 6))) for side in picture.shape[:2])
     tiles = {"": shrink(picture, (width, height))}
     tiles |= {name: colorize(values, (width, height)) for name, values in maps.items()}
     sheet = np.zeros((rows * height, columns * width, 3), np.uint8)

@@ -95,6 +95,8 @@ def test_an_inch_mark_loses_no_rows(tmp_path):
 def test_limits_on_size(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="line over 1 MiB"):
         read(tmp_path, "a" * 2 * tables.MAX_LINE_LENGTH)
+    with pytest.raises(InputError, match="score"):
+        read(tmp_path, "a title\n" * (tables.MAX_TITLE_LINES + 5) + CLEAN)
     monkeypatch.setattr(tables, "MAX_TEXT_BYTES", 1000)
     with pytest.raises(InputError, match="split it"):
         read(tmp_path, CLEAN * 100)

@@ -10,7 +10,6 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 
 from surprisecli.errors import InputError
-from surprisecli.models.names import MODELS
 from surprisecli.models.still.attention import image_attention, image_map
 from surprisecli.models.still.fixations import winners
 from surprisecli.models.still.rings import ring_surprise
@@ -136,7 +135,7 @@ def test_no_place_is_visited_twice(seed):
     assert (np.diff(values) <= 0).all()
 
 
-@pytest.mark.parametrize("model", MODELS[1:])
+@pytest.mark.parametrize("model", ["saliency", "entropy", "center"])
 def test_other_models_see_one_frame(model):
     picture = clouds(1)
     expected = VideoStream(model).update(picture, 0).master

@@ -207,7 +207,18 @@ def test_a_cut_header_is_refused(surprise, name):
 
 def test_oversized_frames_are_refused(surprise):
     Path("a.y4m").write_bytes(b"YUV4MPEG2 W9000 H9000 F25:1 C420\nFRAME\n")
-    assert_refused(surprise("video", "a.y4m"), 1, "a.y4m")
+    assert_refused(surprise("video", "a.y4m"), 1, "a.y4m", "over the limit")
+
+
+def test_a_view_too_wide_for_h264_is_refused(surprise):
+    pattern("a.mkv", "-c:v", "ffv1", size="8200x16", frames=1)
+    result = surprise("video", "a.mkv", "--view", "side-by-side", "-o", "o.mp4")
+    assert_refused(result, 1, "a.mkv", "too large for H.264")
+
+
+@pytest.mark.parametrize("rate", ["0", "20000", "1/0", "fast"])
+def test_an_impossible_rate_is_refused(surprise, rate):
+    assert_refused(surprise("video", "a.mp4", "--fps", rate), 2, "0.001 to 10000")
 
 
 @pytest.mark.parametrize("name", ["take:1.mp4", "-x.mp4", "50%d.mp4", "http:a.mp4"])
