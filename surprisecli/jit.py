@@ -18,6 +18,10 @@ R = TypeVar("R")
 # NaN and infinity keep their meaning, and sums keep their order unless a kernel asks otherwise.
 _FAST = {"contract", "arcp", "nsz", "afn"}
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
+# frame's arrays back to the system, and the page faults add a quarter to the time.
+bytes(16 << 20)
+
 
 def _compile(function: Callable[P, R], flags: set[str]) -> Callable[P, R]:
     options = {"nogil": True, "fastmath": flags, "error_model": "numpy"}

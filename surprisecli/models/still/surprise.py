@@ -23,10 +23,6 @@ SMOOTHING = 3.5
 
 _QUIET = 0.005  # Nats. A map whose mean is far below this is not amplified as having few peaks.
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
-# picture's 5 MB of scratch arrays back to the system, and the page faults add half to the time.
-np.empty(16 << 20, np.uint8)
-
 
 class _Group(NamedTuple):
     channel: str
