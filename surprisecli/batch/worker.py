@@ -86,12 +86,14 @@ class Workers:
         return answer
 
     def _start(self, threads: int) -> "subprocess.Popen[bytes]":
+        environment = os.environ | ONE_THREAD | {"POLARS_MAX_THREADS": str(threads)}
+        environment.pop("MALLOC_TRIM_THRESHOLD_", None)  # Dask sets it, and it slows us by a third.
         worker = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | ONE_THREAD | {"POLARS_MAX_THREADS": str(threads)},
+            env=environment,
         )
         self._all.append(worker)
         return worker
