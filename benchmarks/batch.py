@@ -15,9 +15,15 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from benchmarks.measure import SURPRISE, cpu_of, heading, made, measure, report, vga_footage
+from benchmarks.measure import SURPRISE, heading, made, measure, report, vga_footage
+
+LOOP = """
+import pathlib, sys
 from surprisecli.batch.task import Task
 from surprisecli.jobs.image import ImageJob
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    ImageJob()(Task(path, path.name))
+"""
 
 
 def links(folder, target, count):
@@ -53,8 +59,10 @@ def clips(data, scratch):
         dashboard_address="127.0.0.1:0",
         silence_logs=logging.ERROR,
     ) as cluster:
-        dask = measure(*command, "--scheduler", cluster.scheduler_address, repeats=2)
-    report("The same on Dask, time added", f"{dask.wall / two.wall - 1:.0%}", "10%")
+        calls = command, [*command, "--scheduler", cluster.scheduler_address]
+        here, dask = np.min([[measure(*call).wall for call in calls] for _ in range(2)], axis=0)
+    report("The same on Dask, time added", f"{dask / two.wall - 1:.0%}", "10%")
+    report("The same, against a local run beside the idle cluster", f"{dask / here - 1:.0%}", "")
 
 
 def images(scratch):
@@ -63,11 +71,10 @@ def images(scratch):
         image
     )
     few, some, many = (links(scratch / str(n), image, n) for n in (2, 1002, 10_000))
-    job, task = ImageJob(model="surprise", view="map", fixations=6, channels=False), Task(image, "")
-    work = cpu_of(lambda: [list(job(task)) for _ in range(1000)])
-    start, batch = (measure(*SURPRISE, "image", f, "-q", repeats=2) for f in (few, some))
-    overhead = batch.cpu - start.cpu - work
-    report("1,000 small images: CPU a file beyond the job's", f"{overhead:.2f} ms", "2 ms")
+    loop = [measure(sys.executable, "-c", LOOP, folder, repeats=3).cpu for folder in (few, some)]
+    batch = [measure(*SURPRISE, "image", folder, "-j", 1, repeats=3).cpu for folder in (few, some)]
+    overhead = (batch[1] - batch[0]) - (loop[1] - loop[0])
+    report("1,000 small images: CPU a file beyond a plain loop's", f"{overhead:.2f} ms", "2 ms")
     for folder, count in ((some, "1,000"), (many, "10,000")):
         report(f"All processes, {count} images", footprint(*SURPRISE, "image", folder), "flat")
 
@@ -75,8 +82,8 @@ def images(scratch):
 def main(data):
     heading("Measure", "Result", "Target")
     with tempfile.TemporaryDirectory() as scratch:
-        clips(data, Path(scratch))
         images(Path(scratch))
+        clips(data, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from surprisecli.drawing.views import Map, Picture, overlay, shrink
 from surprisecli.scoring.gaze import Gaze, Integers
 
-_MOST_POINTS = 500
+_MOST_POINTS = 200
 _THUMBNAIL = 400
 _SHIFT = 4  # OpenCV takes positions in sixteenths of a pixel.
 _WHITE, _BLACK, _TAIL = (255, 255, 255), (0, 0, 0), (110, 220, 255)
