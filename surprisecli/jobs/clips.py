@@ -1,13 +1,14 @@
 """A clip through the engine: the one path that every command takes."""
 
 import contextlib
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.batch.task import ignore_progress
 from surprisecli.errors import InputError
 from surprisecli.jobs.threads import ahead
 from surprisecli.media.video_in import Clip, Frame
@@ -39,10 +40,12 @@ def analyse(
     start: float = 0,
     end: float | None = None,
     threads: int = 1,
+    progress: Callable[[int, int | None], None] = ignore_progress,
 ) -> Generator[Analysed]:
     """Give the maps of each frame. Close the generator before the clip, with `contextlib.closing`.
 
     With several threads, decoding, the features, the models and the caller's own work overlap.
+    `progress` is told the number of frames given so far, and about how many there will be.
     """
     engine = Engine(models, settings.working_size(*clip.size), settings)
     depth = min(max(_QUEUED_PIXELS // (clip.size[0] * clip.size[1]), 2), 12)
@@ -57,12 +60,13 @@ def analyse(
         pictures = step(((f, clip.picture(f, engine.size)) for f in frames), from_threads=2)
         seen = step(((f, engine.observe(p, f.time)) for f, p in pictures), from_threads=2)
         results = (Analysed(f, o.picture, engine.respond(o)) for f, o in seen)
-        empty = True
+        done, total = 0, clip.frames_between(start, end)
         for result in step(results, from_threads=3):
             if result.frame.is_from(start):
-                empty = False
                 yield result
-    if empty:
+                done += 1
+                progress(done, total)
+    if not done:
         raise InputError(
             f"{clip.name}: has no frame from {start:g} s on; choose an earlier --start"
         )

@@ -51,14 +51,18 @@ class PruneJob:
 
     def _find(self, clip: Clip, task: Task) -> list[Event]:
         settings, log = dataclasses.replace(SETTINGS, size=self.size), MomentLog()
-        total = clip.frames_between(self.start, self.end)
         results = analyse(
-            clip, ["surprise"], settings, start=self.start, end=self.end, threads=task.threads
+            clip,
+            ["surprise"],
+            settings,
+            start=self.start,
+            end=self.end,
+            threads=task.threads,
+            progress=task.progress,
         )
         with contextlib.closing(results):
-            for done, result in enumerate(results, 1):
+            for result in results:
                 log.add(result.frame.time, result.picture, result.maps["surprise"].channels)
-                task.progress(done, total)
         moments = log.finish()
         seconds = self.share * (moments[-1].end - moments[0].start) if self.share else self.seconds
         return choose_events(moments, clip.size, top=self.top, seconds=seconds)

@@ -36,21 +36,20 @@ class ClipSsimJob:
             Clip(self.reference, name=self.reference_name, threads=task.threads) as reference,
             Clip(task.source, name=task.name, threads=task.threads) as distorted,
         ):
-            scores, total = [], reference.frames_between()
-            for score in self._scores(reference, distorted, task.threads):
-                scores.append(score)
-                task.progress(len(scores), total)
+            scores = list(self._scores(reference, distorted, task))
         self.settings.note_downsampling([auto_factor(*reference.size)])
         means = np.array([score[:2] for score in scores]).mean(axis=0).tolist()
         scores.append((*means, "total", None))
         return [(self.reference_name, task.name, *score) for score in scores]
 
-    def _scores(self, reference: Clip, distorted: Clip, threads: int) -> Iterator[Row]:
+    def _scores(self, reference: Clip, distorted: Clip, task: Task) -> Iterator[Row]:
         settings = self.settings
         weights = settings.read_weights(self.reference)
         own = weights is not None
         models = [] if own else [settings.model]
-        results = analyse(reference, models, VideoSettings(), threads=threads)
+        results = analyse(
+            reference, models, VideoSettings(), threads=task.threads, progress=task.progress
+        )
         with contextlib.closing(results):
             for result, frame in self._in_step(results, distorted):
                 pictures = reference.picture(result.frame), distorted.picture(frame)

@@ -54,13 +54,17 @@ class VideoJob:
             ]
             settings = dataclasses.replace(self.settings, channels=True)
             results = analyse(
-                clip, [self.model], settings, start=self.start, end=self.end, threads=task.threads
+                clip,
+                [self.model],
+                settings,
+                start=self.start,
+                end=self.end,
+                threads=task.threads,
+                progress=task.progress,
             )
-            total = clip.frames_between(self.start, self.end)
-            for done, result in enumerate(stack.enter_context(contextlib.closing(results)), 1):
+            for result in stack.enter_context(contextlib.closing(results)):
                 for write in outputs:
                     write(result)
-                task.progress(done, total)
                 yield self._row(clip, result)
 
     def _row(self, clip: Clip, result: Analysed) -> Row:

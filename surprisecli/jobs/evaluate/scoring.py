@@ -65,12 +65,18 @@ def _score_clip(
     """Score each frame, and give the span of time that the frames covered."""
     settings = VideoSettings(size=setup.size, spatial_weight=setup.spatial_weight)
     results = analyse(
-        clip, setup.models, settings, start=setup.start, end=setup.end, threads=task.threads
+        clip,
+        setup.models,
+        settings,
+        start=setup.start,
+        end=setup.end,
+        threads=task.threads,
+        progress=task.progress,
     )
-    total, first = clip.frames_between(setup.start, setup.end), math.inf
+    first = math.inf
     with contextlib.closing(results), contextlib.ExitStack() as stack:
         files = _open_maps(task, clip, stack)
-        for done, (result, stop) in enumerate(_with_stops(results, float(1 / clip.rate)), 1):
+        for result, stop in _with_stops(results, float(1 / clip.rate)):
             frame, own = result.frame, [maps.master for maps in result.maps.values()]
             loaders = [file.seek(frame) for file in files]
             rows = scorer.during(frame.time, stop)
@@ -78,7 +84,6 @@ def _score_clip(
             scorer.add_frame(maps, rows, frame.number)
             pictures.add(frame, stop, loaders[0] if files else own[0].copy)
             first = min(first, frame.time)
-            task.progress(done, total)
         for file in files if setup.end is None else ():
             file.check_end()
     return first, stop
