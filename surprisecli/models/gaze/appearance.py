@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from surprisecli.jit import inline, kernel
 from surprisecli.models.vector_math import exp, log
 from surprisecli.models.video.cascade import divergence
-from surprisecli.models.video.gaussians import gaussian_matrix
+from surprisecli.models.video.gaussians import mean_matrix
 from surprisecli.models.video.maps import Floats
 from surprisecli.models.video.settings import CELL
 
@@ -50,8 +50,8 @@ def shrink(picture: NDArray, factor: int) -> NDArray:
 
 def blur_matrices(grid: tuple[int, int], sigma: float) -> tuple[Floats, Floats]:
     """A and B such that A M B holds Gaussian means of the map M."""
-    down, across = (gaussian_matrix(length, sigma) for length in grid)
-    return (down / down.sum(axis=1)[:, None]).astype(f32), (across / across.sum(axis=0)).astype(f32)
+    down, across = (mean_matrix(length, sigma) for length in grid)
+    return down.astype(f32), across.T.astype(f32, order="C")
 
 
 @kernel

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from surprisecli.jit import kernel, summing_kernel
 from surprisecli.models.vector_math import log
-from surprisecli.models.video.gaussians import Matrix, SeparableSum, gaussian_matrix
+from surprisecli.models.video.gaussians import Matrix, SeparableSum, mean_matrix
 from surprisecli.models.video.maps import CHANNEL_MAPS, Floats, Maps, Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
 
@@ -90,8 +90,8 @@ class SaliencyModel:
 
     def __init__(self, grid: tuple[int, int], settings: VideoSettings) -> None:
         def blur(sigma: float, gain: float) -> tuple[Matrix, Matrix]:
-            down, across = (gaussian_matrix(n, sigma * grid[1]) for n in grid)
-            return gain * down / down.sum(1)[:, None], across / across.sum(1)[:, None]
+            down, across = (mean_matrix(n, sigma * grid[1]) for n in grid)
+            return gain * down, across
 
         down, across = blur(*_INHIBITION)
         self._lateral = SeparableSum([blur(*_EXCITATION), (-down, across)])

@@ -17,6 +17,12 @@ def gaussian_matrix(length: int, sigma: float) -> Matrix:
     return np.where(weights < 1e-9, 0, weights)  # Numbers that underflow are slow to multiply.
 
 
+def mean_matrix(length: int, sigma: float) -> Matrix:
+    """Row i takes the Gaussian mean around cell i, over the cells that there are."""
+    weights = gaussian_matrix(length, sigma)
+    return weights / weights.sum(axis=1)[:, None]
+
+
 class SeparableSum:
     """The filter that takes a map M to the sum of A M B' over some pairs of matrices (A, B)."""
 

@@ -52,9 +52,8 @@ class Engine:
 
     def observe(self, picture: NDArray[np.uint8], time: float) -> Observation:
         """Find the features of the next frame, which is RGB at the working size."""
-        picture = np.require(
-            picture, requirements=["C", "W"]
-        )  # One layout, so kernels compile once.
+        # One layout, so kernels compile once.
+        picture = np.require(picture, requirements=["C", "W"])
         if self._extractor is None:
             return Observation(time, picture, np.empty((0, *self._grid), np.float32))
         return Observation(time, picture, self._extractor.update(picture, time))
