@@ -19,10 +19,9 @@ from benchmarks.measure import SURPRISE, heading, made, measure, report, vga_foo
 
 LOOP = """
 import pathlib, sys
-from surprisecli.batch.task import Task
-from surprisecli.jobs.image import ImageJob
+from surprisecli import image_attention
 for path in pathlib.Path(sys.argv[1]).iterdir():
-    ImageJob()(Task(path, path.name))
+    image_attention(path).fixations()
 """
 
 

@@ -15,9 +15,9 @@ import polars as pl
 from scipy.ndimage import gaussian_filter
 
 from benchmarks.measure import FFMPEG, SURPRISE, cpu_of, measure
-from surprisecli.scoring.gaze import Gaze
-from surprisecli.scoring.scorer import score_maps
-from surprisecli.scoring.summary import summarize
+from surprisecli.metrics.gaze import Gaze
+from surprisecli.metrics.scorer import score_maps
+from surprisecli.metrics.summary import summarize
 
 BALL = Path(__file__).parents[1] / "sample_media/ball.mp4"
 SIZE = 640, 480

@@ -55,8 +55,8 @@ def report(name: str, recordings: Sequence[Recording], detector: Detector, every
 
 
 def surprise(px_per_degree: float | None) -> Detector:
-    from surprisecli.gaze.detect import label_samples
-    from surprisecli.gaze.recording import Label
+    from surprisecli.eyetracking.events.detect import label_samples
+    from surprisecli.eyetracking.recording import Label
 
     return lambda *gaze: label_samples(*gaze, px_per_degree=px_per_degree) == Label.SACCADE
 
@@ -194,7 +194,7 @@ def speed(peers: str | None, minutes: int) -> None:
                 )
         for table in "samples", "fixations":
             path = folder / f"{table}.csv"
-            script = f"from surprisecli.gaze.read import read_gaze; read_gaze({str(path)!r})"
+            script = f"from surprisecli.eyetracking.read import read_gaze; read_gaze({str(path)!r})"
             timed(f"a million {table}, read_gaze", sys.executable, "-c", script)
             timed(f"a million {table}, surprise saccades", *ours, path)
 

@@ -12,10 +12,9 @@ import cv2
 import numpy as np
 
 from benchmarks.measure import SURPRISE, cpu_of, heading, measure, report, vga_footage
-from surprisecli.jobs.clips import read_frames
-from surprisecli.media.images import read_image
-from surprisecli.models.still.attention import image_map
-from surprisecli.models.video import video_maps
+from surprisecli import image_map, video_maps
+from surprisecli.io.images import read_image
+from surprisecli.pipelines.clips import read_frames
 
 MODELS = "surprise", "gaze"
 

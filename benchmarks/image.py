@@ -14,11 +14,9 @@ import numpy as np
 from scipy import ndimage
 
 from benchmarks.measure import cpu_of, measure
-from surprisecli.batch.task import Task
-from surprisecli.jobs.image import ImageJob
-from surprisecli.media.images import read_image, write_image
-from surprisecli.media.tables import read_table
-from surprisecli.models.still.attention import image_attention, image_map
+from surprisecli import image_attention, image_map
+from surprisecli.io.images import read_image, write_image
+from surprisecli.io.tables import read_table
 
 COMMAND = [sys.executable, "-m", "surprisecli", "image", "--jobs", "1"]
 PEER = """
@@ -105,7 +103,7 @@ def speed(folder):
     paths = sorted((folder / "osie").glob("*.jpg"))
 
     def fixate(path):
-        return ImageJob()(Task(path, path.name))
+        return image_attention(path).fixations()
 
     for name, function in {
         "decoding": cv2.imread,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import imageio_ffmpeg
 
-from surprisecli.batch.worker import ONE_THREAD
+from surprisecli.parallel.worker import ONE_THREAD
 
 SURPRISE = [sys.executable, "-m", "surprisecli"]
 FFMPEG = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-v", "error", "-nostdin"]

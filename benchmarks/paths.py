@@ -28,7 +28,8 @@ from benchmarks.measure import (
     reencode,
     report,
 )
-from surprisecli.models.names import MODELS, VIEWS
+from surprisecli.models.catalog import MODELS
+from surprisecli.pipelines.options import VIEWS
 
 NUMBA = (
     "import gc; gc.disable(); import numba; numba.core.registry.cpu_target.target_context.refresh()"

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.measure import SURPRISE, WORK, heading, measure, report
 from surprisecli import read_frames
-from tests.prune.scenes import Scene
+from tests.models.events.scenes import Scene
 
 SECONDS, RATE, PIECE = 600, 15, 2
 

@@ -18,11 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.measure import cpu_of, measure
-from surprisecli.media.images import read_image, write_image
-from surprisecli.media.kinds import IMAGE_SUFFIXES
-from surprisecli.media.oxford import read_sequence
-from surprisecli.models.regions import detect_regions
-from surprisecli.scoring.repeatability import repeatability
+from surprisecli import detect_regions
+from surprisecli.io.images import read_image, write_image
+from surprisecli.io.kinds import IMAGE_SUFFIXES
+from surprisecli.io.oxford import read_sequence
+from surprisecli.metrics.repeatability import repeatability
 
 COUNT = 500
 PHOTOGRAPHS = 10

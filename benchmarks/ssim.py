@@ -21,12 +21,11 @@ from scipy.stats import spearmanr
 from skimage.metrics import structural_similarity
 
 from benchmarks.measure import cpu_of, measure
-from surprisecli.media.csv_out import write_csv
-from surprisecli.media.images import read_image, write_image
-from surprisecli.models import ssim_weights
-from surprisecli.models.ssim import luma
-from surprisecli.models.ssim_score import SsimReference, weighted_ssim
-from surprisecli.models.still.attention import image_attention
+from surprisecli import SsimReference, image_attention, weighted_ssim
+from surprisecli.io.csv_out import write_csv
+from surprisecli.io.images import read_image, write_image
+from surprisecli.models.ssim import weights as ssim_weights
+from surprisecli.models.ssim.similarity import luma
 
 COMMAND = [sys.executable, "-m", "surprisecli", "ssim-weight", "--quiet", "--jobs", "1"]
 PEER = """

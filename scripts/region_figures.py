@@ -12,12 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from numpy.typing import NDArray
 
+from surprisecli import detect_regions
 from surprisecli.errors import InputError
-from surprisecli.media.files import check_outputs, whole_files
-from surprisecli.media.images import read_image
-from surprisecli.media.oxford import read_sequence
-from surprisecli.models.regions import Measure, detect_regions
-from surprisecli.scoring.repeatability import repeatability
+from surprisecli.io.files import check_outputs, whole_files
+from surprisecli.io.images import read_image
+from surprisecli.io.oxford import read_sequence
+from surprisecli.metrics.repeatability import repeatability
+from surprisecli.models.regions.detector import Measure
 
 COLORS: dict[Measure, str] = {"entropy": "#0072b2", "surprise": "#d55e00"}
 PANELS = {

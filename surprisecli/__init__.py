@@ -10,55 +10,89 @@ from surprisecli.errors import InputError as InputError
 from surprisecli.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from surprisecli.gaze.detect import label_samples as label_samples
-    from surprisecli.gaze.options import GazeOptions as GazeOptions
-    from surprisecli.gaze.points import Stimulus as Stimulus
-    from surprisecli.gaze.points import gaze_points as gaze_points
-    from surprisecli.gaze.read import read_gaze as read_gaze
-    from surprisecli.gaze.recording import Label as Label
-    from surprisecli.jobs.clips import read_frames as read_frames
-    from surprisecli.media.images import read_image as read_image
-    from surprisecli.media.oxford import read_homography as read_homography
-    from surprisecli.models.events import Event as Event
-    from surprisecli.models.events import find_events as find_events
-    from surprisecli.models.regions import Regions as Regions
-    from surprisecli.models.regions import detect_regions as detect_regions
-    from surprisecli.models.ssim_score import SsimReference as SsimReference
-    from surprisecli.models.ssim_score import weighted_ssim as weighted_ssim
-    from surprisecli.models.still.attention import image_attention as image_attention
-    from surprisecli.models.still.attention import image_map as image_map
-    from surprisecli.models.video import Maps as Maps
-    from surprisecli.models.video import VideoSettings as VideoSettings
-    from surprisecli.models.video import VideoStream as VideoStream
-    from surprisecli.models.video import video_maps as video_maps
-    from surprisecli.scoring.agreement import agreement as agreement
-    from surprisecli.scoring.gaze import Gaze as Gaze
-    from surprisecli.scoring.repeatability import repeatability as repeatability
-    from surprisecli.scoring.scorer import Scorer as Scorer
-    from surprisecli.scoring.scorer import score_maps as score_maps
-    from surprisecli.scoring.summary import summarize as summarize
+    from surprisecli.beliefs.cascade import GammaCascade as GammaCascade
+    from surprisecli.beliefs.gamma import gamma_kl as gamma_kl
+    from surprisecli.beliefs.gamma import rate_surprise as rate_surprise
+    from surprisecli.beliefs.histograms import histogram_kl as histogram_kl
+    from surprisecli.drawing.notebook import draw_overlay as draw_overlay
+    from surprisecli.eyetracking.events.detect import label_samples as label_samples
+    from surprisecli.eyetracking.options import GazeOptions as GazeOptions
+    from surprisecli.eyetracking.placement.points import Stimulus as Stimulus
+    from surprisecli.eyetracking.placement.points import gaze_points as gaze_points
+    from surprisecli.eyetracking.read import read_gaze as read_gaze
+    from surprisecli.eyetracking.recording import Label as Label
+    from surprisecli.io.images import read_image as read_image
+    from surprisecli.io.oxford import read_homography as read_homography
+    from surprisecli.io.stored_maps import read_maps as read_maps
+    from surprisecli.metrics.agreement import agreement as agreement
+    from surprisecli.metrics.gaze import Gaze as Gaze
+    from surprisecli.metrics.repeatability import repeatability as repeatability
+    from surprisecli.metrics.scorer import Scorer as Scorer
+    from surprisecli.metrics.scorer import score_maps as score_maps
+    from surprisecli.metrics.summary import summarize as summarize
+    from surprisecli.models.base import Maps as Maps
+    from surprisecli.models.events.grouping import Event as Event
+    from surprisecli.models.map_set import MapSet as MapSet
+    from surprisecli.models.regions.detector import Regions as Regions
+    from surprisecli.models.ssim.score import SsimReference as SsimReference
+    from surprisecli.models.video.settings import VideoSettings as VideoSettings
+    from surprisecli.models.video.stream import VideoStream as VideoStream
+    from surprisecli.pipelines.clips import read_frames as read_frames
+    from surprisecli.pipelines.evaluate.findings import Evaluation as Evaluation
+    from surprisecli.pipelines.evaluate.run import evaluate as evaluate
+    from surprisecli.pipelines.image import image_attention as image_attention
+    from surprisecli.pipelines.image import image_map as image_map
+    from surprisecli.pipelines.prune import find_events as find_events
+    from surprisecli.pipelines.regions import compare_regions as compare_regions
+    from surprisecli.pipelines.regions import detect_regions as detect_regions
+    from surprisecli.pipelines.saccades import find_saccades as find_saccades
+    from surprisecli.pipelines.ssim.clips import clip_ssim as clip_ssim
+    from surprisecli.pipelines.ssim.pairs import score_pairs as score_pairs
+    from surprisecli.pipelines.ssim.stills import weighted_ssim as weighted_ssim
+    from surprisecli.pipelines.video import analyse_video as analyse_video
+    from surprisecli.pipelines.video import stream_video as stream_video
+    from surprisecli.pipelines.video import video_maps as video_maps
 
 _MODULES = {
-    "gaze.detect": ["label_samples"],
-    "gaze.options": ["GazeOptions"],
-    "gaze.points": ["Stimulus", "gaze_points"],
-    "gaze.read": ["read_gaze"],
-    "gaze.recording": ["Label"],
-    "jobs.clips": ["read_frames"],
-    "media.images": ["read_image"],
-    "media.oxford": ["read_homography"],
-    "models.events": ["Event", "find_events"],
-    "models.regions": ["Regions", "detect_regions"],
-    "models.ssim_score": ["SsimReference", "weighted_ssim"],
-    "models.still.attention": ["image_attention", "image_map"],
-    "models.video": ["Maps", "VideoSettings", "VideoStream", "video_maps"],
-    "scoring.agreement": ["agreement"],
-    "scoring.repeatability": ["repeatability"],
-    "scoring.gaze": ["Gaze"],
-    "scoring.scorer": ["Scorer", "score_maps"],
-    "scoring.summary": ["summarize"],
+    "beliefs.cascade": ["GammaCascade"],
+    "beliefs.gamma": ["gamma_kl", "rate_surprise"],
+    "beliefs.histograms": ["histogram_kl"],
+    "drawing.notebook": ["draw_overlay"],
+    "eyetracking.events.detect": ["label_samples"],
+    "eyetracking.options": ["GazeOptions"],
+    "eyetracking.placement.points": ["Stimulus", "gaze_points"],
+    "eyetracking.read": ["read_gaze"],
+    "eyetracking.recording": ["Label"],
+    "io.images": ["read_image"],
+    "io.oxford": ["read_homography"],
+    "io.stored_maps": ["read_maps"],
+    "metrics.agreement": ["agreement"],
+    "metrics.gaze": ["Gaze"],
+    "metrics.repeatability": ["repeatability"],
+    "metrics.scorer": ["Scorer", "score_maps"],
+    "metrics.summary": ["summarize"],
+    "models.base": ["Maps"],
+    "models.events.grouping": ["Event"],
+    "models.map_set": ["MapSet"],
+    "models.regions.detector": ["Regions"],
+    "models.ssim.score": ["SsimReference"],
+    "models.video.settings": ["VideoSettings"],
+    "models.video.stream": ["VideoStream"],
+    "pipelines.clips": ["read_frames"],
+    "pipelines.evaluate.findings": ["Evaluation"],
+    "pipelines.evaluate.run": ["evaluate"],
+    "pipelines.image": ["image_attention", "image_map"],
+    "pipelines.prune": ["find_events"],
+    "pipelines.regions": ["compare_regions", "detect_regions"],
+    "pipelines.saccades": ["find_saccades"],
+    "pipelines.ssim.clips": ["clip_ssim"],
+    "pipelines.ssim.pairs": ["score_pairs"],
+    "pipelines.ssim.stills": ["weighted_ssim"],
+    "pipelines.video": ["analyse_video", "stream_video", "video_maps"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = ["InputError"]
+__all__ += _HOMES
 
 
 def __getattr__(name: str) -> Any:

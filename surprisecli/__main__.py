@@ -1,6 +1,6 @@
 """`python -m surprisecli` runs the `surprise` command."""
 
-from surprisecli.commands import main
+from surprisecli.cli import main
 
 if __name__ == "__main__":
     main()

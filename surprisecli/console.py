@@ -1,4 +1,8 @@
-"""Messages and progress on stderr. The library logs; this decides how the command shows it."""
+"""Messages, progress and questions on stderr.
+
+The library only logs. It shows progress or asks a question only after the command has called
+`attach`, so it never does either in a notebook or a worker process.
+"""
 
 import logging
 import sys
@@ -10,8 +14,10 @@ from tqdm import tqdm
 _log = logging.getLogger(__package__)
 
 
-class _AboveProgress(logging.Handler):
+class _Console(logging.Handler):
     """Writes each message as one line, without tearing a progress bar."""
+
+    shows_progress = True
 
     def emit(self, record: logging.LogRecord) -> None:
         level = "note" if record.levelno < logging.WARNING else record.levelname.lower()
@@ -19,9 +25,12 @@ class _AboveProgress(logging.Handler):
         tqdm.write(f"{level}: {message}", file=sys.stderr)
 
 
-def show_log() -> None:
-    """Send notes, warnings and errors to stderr."""
-    _log.handlers = [_AboveProgress()]
+_console = _Console()
+
+
+def attach() -> None:
+    """Send notes, warnings, errors and progress to stderr."""
+    _log.handlers, _console.shows_progress = [_console], True
     _log.setLevel(logging.INFO)
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It frets about a read-only home.
 
@@ -29,24 +38,23 @@ def show_log() -> None:
 def silence() -> None:
     """Leave only errors."""
     _log.setLevel(logging.ERROR)
+    hide_progress()
 
 
-def progress_bar(items: Iterable[Any] | None = None, *, total: int | None = None, unit: str) -> Any:
-    """A bar with rate and time left, shown only on a terminal and never when silenced."""
-    hidden = None if _log.isEnabledFor(logging.INFO) else True
+def hide_progress() -> None:
+    """Draw no more progress bars."""
+    _console.shows_progress = False
+
+
+def progress_bar(items: Iterable[Any], *, total: int | None, unit: str) -> Any:
+    """The same items, with a bar of their rate and the time left if stderr is a terminal."""
+    hidden = None if _console in _log.handlers and _console.shows_progress else True
     return tqdm(items, total=total, unit=unit, disable=hidden, leave=False, dynamic_ncols=True)
-
-
-def describe(error: BaseException) -> str:
-    """Say what went wrong, without the error numbers of the operating system."""
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)
 
 
 def confirm(question: str) -> bool:
     """Ask a yes-or-no question on a terminal. Anywhere else the answer is no."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (_console in _log.handlers and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -18,10 +18,6 @@ R = TypeVar("R")
 # NaN and infinity keep their meaning, and sums keep their order unless a kernel asks otherwise.
 _FAST = {"contract", "arcp", "nsz", "afn"}
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
-# frame's arrays back to the system, and the page faults add a quarter to the time.
-bytes(16 << 20)
-
 
 def _compile(function: Callable[P, R], flags: set[str]) -> Callable[P, R]:
     options = {"nogil": True, "fastmath": flags, "error_model": "numpy"}
@@ -62,4 +58,5 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())
+if logging.getLogger(__name__).isEnabledFor(logging.INFO):  # Otherwise Numba is left as it is.
+    event.register("numba:compile", _Announcer())

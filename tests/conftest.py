@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from surprisecli.commands import cli
+from surprisecli.cli import cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -14,18 +14,26 @@ from tests.clips import FFMPEG, SAMPLES
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RELEASED = (ROOT / "tests/released/examples-0.1.0.md").read_text()
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
-)
-def test_examples_run(page, tmp_path):
+def examples():
+    """Each page's blocks, and those of its released version where they differ."""
+    now = {page.name: BLOCK.findall(page.read_text()) for page in PAGES}
+    yield from (pytest.param(blocks, id=name) for name, blocks in now.items() if blocks)
+    for section in RELEASED.split("\n## ")[1:]:
+        name, blocks = section.split()[0], BLOCK.findall(section)
+        if blocks != now.get(name):
+            yield pytest.param(blocks, id=f"0.1.0-{name}")
+
+
+@pytest.mark.parametrize("blocks", list(examples()))
+def test_examples_run(blocks, tmp_path):
     work, tools = tmp_path / "work", tmp_path / "bin"
     shutil.copytree(SAMPLES, work / "sample_media")
     tools.mkdir()
     (tools / "ffmpeg").symlink_to(FFMPEG)
     path = os.pathsep.join([str(Path(sys.executable).parent), str(tools), os.environ["PATH"]])
-    blocks = BLOCK.findall(page.read_text())
     if any("jq " in code for _, code in blocks) and not shutil.which("jq"):
         pytest.skip("needs jq")
     for language, command in (("sh", ["bash", "-eo", "pipefail"]), ("python", [sys.executable])):

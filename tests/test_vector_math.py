@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surprisecli.models.vector_math import exp, log
+from surprisecli.vector_math import exp, log
 
 
 @given(st.floats(-80, 80))

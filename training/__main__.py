@@ -8,9 +8,8 @@ import click
 import cv2
 import numpy as np
 
-from surprisecli.console import describe
-from surprisecli.errors import InputError
-from surprisecli.models.gaze import network
+from surprisecli.errors import InputError, describe
+from surprisecli.models.learned import network
 from training.data import Example, load_folder
 from training.fit import STEPS, fit
 from training.validate import METRICS, cross_validate, score

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 import surprisecli.models
 from surprisecli.errors import InputError
-from surprisecli.gaze.points import Stimulus, gaze_points
-from surprisecli.media.images import read_image
-from surprisecli.media.kinds import IMAGE_SUFFIXES, VIDEO_SUFFIXES
-from surprisecli.media.video_in import Clip
-from surprisecli.models.gaze.cues import ClipCues, still_cues
-from surprisecli.models.video.settings import VideoSettings
-from surprisecli.scoring.gaze import Gaze
+from surprisecli.eyetracking.placement.points import Stimulus, gaze_points
+from surprisecli.io.images import read_image
+from surprisecli.io.kinds import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from surprisecli.io.video_in import Clip
+from surprisecli.metrics.gaze import Gaze
+from surprisecli.models.learned.cues import ClipCues, still_cues
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,8 @@ class Example:
 
     path: Path
     cues: NDArray[np.float16]
-    """(glances, planes, rows, columns), mapped from the cache. A still has one glance."""
-    glances: NDArray[np.float64]
+    """(analysed frames, planes, rows, columns), mapped from the cache. A still has one."""
+    analysed: NDArray[np.float64]
     """The time of each."""
     frames: NDArray[np.float64]
     """The time of every frame, analysed or not."""
@@ -63,17 +62,17 @@ def _load(path: Path, cache: Path) -> Example:
     facts_file = cues_file.with_suffix(".npz")
     if not facts_file.exists():
         read = _still if path.suffix.lower() in IMAGE_SUFFIXES else _clip
-        stimulus, cues, glances, frames = read(path)
+        stimulus, cues, analysed, frames = read(path)
         points = gaze_points([path.with_suffix(".csv")], stimulus)
         time = points.time if stimulus.duration else np.zeros(len(points))
         cache.mkdir(parents=True, exist_ok=True)
         np.save(cues_file, np.array(cues, np.float16))
         gaze = {"x": points.x, "y": points.y, "time": time, "size": stimulus.size}
-        np.savez(facts_file, glances=glances, frames=frames, **gaze)
+        np.savez(facts_file, analysed=analysed, frames=frames, **gaze)
     with np.load(facts_file) as facts:
         gaze = Gaze(facts["x"], facts["y"], tuple(facts["size"]), time=facts["time"])
         cues = np.load(cues_file, mmap_mode="r")
-        return Example(path, cues, facts["glances"], facts["frames"], gaze)
+        return Example(path, cues, facts["analysed"], facts["frames"], gaze)
 
 
 @functools.cache
@@ -92,14 +91,14 @@ def _still(path: Path) -> _Read:
 
 
 def _clip(path: Path) -> _Read:
-    cues, glances, frames = [], [], []
+    cues, analysed, frames = [], [], []
     with Clip(path) as clip:
-        size = VideoSettings().working_size(*clip.size)
-        maker = ClipCues(size)
+        maker = ClipCues(clip.size)
         for frame in clip.frames():
             frames.append(frame.time)
-            if maker.wants(frame.time):
-                glances.append(frame.time)
-                cues.append(maker.update(clip.picture(frame, size), frame.time).astype(np.float16))
+            picture = clip.picture(frame, maker.size)
+            if maker.wants(picture, frame.time):
+                analysed.append(frame.time)
+                cues.append(maker.update(picture, frame.time).astype(np.float16))
         duration = frames[-1] + float(1 / clip.rate)
-        return Stimulus(path.name, clip.size, duration), cues, glances, frames
+        return Stimulus(path.name, clip.size, duration), cues, analysed, frames

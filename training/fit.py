@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from surprisecli.models.gaze.network import Weights
+from surprisecli.models.learned.network import Weights
 from training.data import Example
 from training.network import Network
 
@@ -18,7 +18,7 @@ LEARNING_RATE = 0.01
 
 _Batch = tuple[torch.Tensor, torch.Tensor]
 _SAMPLE_BATCHES = 22  # For the mean and the deviation of each plane.
-_DELAY, _WINDOW = 0.06, 0.18  # Seconds: the mean and sigma of the gaze that a glance answers for.
+_DELAY, _WINDOW = 0.06, 0.18  # Seconds: the mean and sigma of the gaze that a frame answers for.
 
 
 class Recipe(NamedTuple):
@@ -35,7 +35,7 @@ RECIPES = {"clip": Recipe(0.2, 0.25, 1.5), "still": Recipe(1, 0.1, 0.5)}
 
 
 class _Sampler:
-    """Draws glances with their gaze. Each stimulus of a kind counts equally, however long."""
+    """Draws frames with their gaze. Each stimulus of a kind counts equally, however long."""
 
     def __init__(self, examples: Sequence[Example], still_share: float) -> None:
         self._examples = examples
@@ -46,7 +46,7 @@ class _Sampler:
     def batch(self, random: np.random.Generator) -> _Batch:
         """Cues and gaze densities, from stimuli spread evenly over the list."""
         spots = (np.arange(BATCH) + random.random(BATCH)) / BATCH
-        pairs = [_glance(self._examples[i], random) for i in self._ends[:-1].searchsorted(spots)]
+        pairs = [_draw(self._examples[i], random) for i in self._ends[:-1].searchsorted(spots)]
         # Upright and wide pictures have different grids, so a batch keeps to one.
         shape = pairs[random.integers(BATCH)][1].shape
         pairs = [pair for pair in pairs if pair[1].shape == shape]
@@ -54,11 +54,11 @@ class _Sampler:
         return cues.float(), densities.float()
 
 
-def _glance(example: Example, random: np.random.Generator) -> tuple[NDArray, NDArray]:
+def _draw(example: Example, random: np.random.Generator) -> tuple[NDArray, NDArray]:
     """The cues at a random point of gaze, and the density of the gaze around that time."""
     times = example.gaze.time
-    index = max(example.glances.searchsorted(random.choice(times), "right") - 1, 0)
-    lags = (times - example.glances[index] - _DELAY) / _WINDOW
+    index = max(example.analysed.searchsorted(random.choice(times), "right") - 1, 0)
+    lags = (times - example.analysed[index] - _DELAY) / _WINDOW
     near = np.abs(lags) < np.abs(lags).min() + 3
     cues, (x, y) = example.cues[index], example.gaze.places()[near].T
     weights = np.exp((np.min(lags**2) - lags[near] ** 2) / 2)

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from surprisecli.models.gaze.appearance import blur_matrices
-from surprisecli.models.gaze.cues import GROUPS, IS_STILL, PLANES, POSITION
-from surprisecli.models.gaze.network import CONTEXTS, SMOOTHING, Weights
+from surprisecli.models.gaussians import blur_matrices
+from surprisecli.models.learned.cues import GROUPS, IS_STILL, PLANES, POSITION
+from surprisecli.models.learned.network import CONTEXTS, SMOOTHING, Weights
 
 FIRST_UNITS, SECOND_UNITS = 32, 12
 UNIT_DROPOUT = 0.1

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from surprisecli.arrays import Floats32
 from surprisecli.errors import InputError
-from surprisecli.models.gaze.appearance import LUMA
-from surprisecli.models.gaze.model import Fader, probability_of_still
-from surprisecli.models.gaze.network import Readout, Weights
-from surprisecli.models.video.maps import Floats
-from surprisecli.scoring.scorer import score_maps
+from surprisecli.metrics.scorer import score_maps
+from surprisecli.models.learned.appearance import LUMA
+from surprisecli.models.learned.model import Fader, probability_of_still
+from surprisecli.models.learned.network import Readout, Weights
 from training.data import Example
 from training.fit import fit
 
@@ -31,17 +31,17 @@ def folds_of(examples: Sequence[Example]) -> list[int]:
     return folds
 
 
-def predict(example: Example, weights: Weights) -> Floats:
+def predict(example: Example, weights: Weights) -> Floats32:
     """The maps that the product would give with these weights."""
     if example.is_still:
         return probability_of_still(example.cues[0].astype(np.float32), weights)
     readout, fader = Readout(example.cues.shape[2:], weights), Fader()
     answers = [readout(cues.astype(np.float32)) for cues in example.cues]
-    latest = example.glances.searchsorted(example.frames, "right") - 1
+    latest = example.analysed.searchsorted(example.frames, "right") - 1
     return np.array([fader(answers[i], t) for i, t in zip(latest, example.frames, strict=True)])
 
 
-def score(example: Example, maps: Floats, examples: Sequence[Example]) -> list[float]:
+def score(example: Example, maps: Floats32, examples: Sequence[Example]) -> list[float]:
     """The `METRICS`. Shuffled AUC takes its controls from the rest of the stimulus's folder."""
     others = [e.gaze for e in examples if e.folder == example.folder and e is not example]
     times = None if example.is_still else example.frames
@@ -49,7 +49,7 @@ def score(example: Example, maps: Floats, examples: Sequence[Example]) -> list[f
     return [float(scores.metrics[name].whole[0]) for name in METRICS]
 
 
-def cross_validate(examples: Sequence[Example], seed: int, steps: int) -> list[Floats]:
+def cross_validate(examples: Sequence[Example], seed: int, steps: int) -> list[Floats32]:
     """Each stimulus's maps, from a readout that was trained without its fold."""
     folds, maps = folds_of(examples), []
     trained: dict[tuple[int, str], Weights] = {}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import cv2
 
-from surprisecli.drawing.views import Picture, label
-from surprisecli.media.palette import COLORS
-from surprisecli.models.events import Event
+from surprisecli.arrays import Picture
+from surprisecli.drawing.views import label
+from surprisecli.io.palette import COLORS
+from surprisecli.models.events.grouping import Event
 
 SHEET_EVENTS = 60
 """A contact sheet shows this many of the strongest."""

@@ -5,8 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from surprisecli.drawing.views import Map, Picture, overlay, shrink
-from surprisecli.scoring.gaze import Gaze, Integers
+from surprisecli.arrays import Floats32, Picture
+from surprisecli.drawing.views import overlay, shrink
+from surprisecli.metrics.gaze import Gaze, Integers
 
 _MOST_POINTS = 200
 _THUMBNAIL = 400
@@ -15,7 +16,7 @@ _WHITE, _BLACK, _TAIL = (255, 255, 255), (0, 0, 0), (110, 220, 255)
 
 
 def draw_gaze(
-    picture: Picture, values: Map, gaze: Gaze, rows: Integers, *, tails: bool = True
+    picture: Picture, values: Floats32, gaze: Gaze, rows: Integers, *, tails: bool = True
 ) -> Picture:
     """A dot for each of the gaze's `rows`, with a line from where its saccade began.
 
@@ -41,7 +42,9 @@ def draw_gaze(
     return canvas
 
 
-def thumbnail(picture: Picture, values: Map, gaze: Gaze, rows: Integers, *, tails: bool) -> bytes:
+def thumbnail(
+    picture: Picture, values: Floats32, gaze: Gaze, rows: Integers, *, tails: bool
+) -> bytes:
     """The same as a small JPEG."""
     zoom = min(1, _THUMBNAIL / max(picture.shape[:2]))
     width, height = (max(1, round(side * zoom)) for side in picture.shape[1::-1])

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from surprisecli.drawing.views import Map, Picture, panels
-from surprisecli.models.ssim import MARGIN
-from surprisecli.models.ssim_score import Quality
-from surprisecli.scoring.agreement import MIN_PAIRS, fit_logistic
+from surprisecli.arrays import Floats32, Picture
+from surprisecli.drawing.views import panels
+from surprisecli.metrics.agreement import MIN_PAIRS, fit_logistic
+from surprisecli.models.ssim.score import Quality
+from surprisecli.models.ssim.similarity import MARGIN
 
 _TITLES = {"ssim": "SSIM", "weighted_ssim": "weighted SSIM"}
 _MARKERS = "os^Dv"
@@ -21,7 +22,7 @@ def quality_panels(distorted: Picture, quality: Quality) -> Picture:
     product = error * weights
     top = max(float(np.percentile([error, product], 99.5)), 0.01)
 
-    def shown(values: Map, white: float) -> Map:
+    def shown(values: Floats32, white: float) -> Floats32:
         return np.pad(values / np.float32(white), MARGIN).clip(0, 1)
 
     maps = {

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.drawing.views import Picture
+from surprisecli.arrays import Picture
 
 Circles = NDArray[np.float32]
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.drawing.views import Picture
+from surprisecli.arrays import Picture
 
 _WHITE, _BLACK, _FIRST = (255, 255, 255), (0, 0, 0), (90, 230, 140)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX

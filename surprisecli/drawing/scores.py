@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from surprisecli.scoring.scores import BINS, METRICS
+from surprisecli.metrics.scores import BINS, METRICS
 
 _HUMAN, _RANDOM = "#1f4e9c", "#a5d6a7"
 _COLUMNS = 4

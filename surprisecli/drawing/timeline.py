@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surprisecli.drawing.views import Map, Picture, overlay, shrink
+from surprisecli.arrays import Floats32, Picture
+from surprisecli.drawing.views import overlay, shrink
 
 _PEAKS = 5
 _STRETCHES = 48  # Each keeps its best frame, so memory does not grow with the clip.
@@ -18,7 +19,7 @@ class _Peak(NamedTuple):
     height: float
     time: float
     picture: Picture
-    master: Map
+    master: Floats32
 
 
 class Timeline:
@@ -32,7 +33,7 @@ class Timeline:
         self._best: list[_Peak] = []
         self._stretch = 1  # In frames.
 
-    def add(self, time: float, picture: Picture, master: Map) -> None:
+    def add(self, time: float, picture: Picture, master: Floats32) -> None:
         """Take the next frame."""
         count, height = len(self._series) // 3, float(master.max())
         self._series.extend((time, float(master.mean()), height))

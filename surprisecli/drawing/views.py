@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32, Picture
+from surprisecli.io.palette import COLORS, levels
 from surprisecli.jit import kernel
-from surprisecli.media.palette import COLORS, levels
-
-Picture = NDArray[np.uint8]
-Map = NDArray[np.float32]
+from surprisecli.models.pictures import fit_frame
 
 _SHEET_SIDE = 3840
 
@@ -22,12 +21,17 @@ _SHOW_THROUGH = np.rint(256 * (1 - _COVER)).astype(np.uint16)
 _TINTS = np.rint(256 * _COVER[:, None] * COLORS).astype(np.uint16)
 
 
+def in_color(picture: Picture) -> Picture:
+    """An RGB or gray picture as RGB."""
+    return fit_frame(picture, (picture.shape[1], picture.shape[0]))
+
+
 def shrink(picture: Picture, size: tuple[int, int]) -> Picture:
     """A smaller copy of a picture, at (width, height)."""
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def colorize(values: Map, size: tuple[int, int]) -> Picture:
+def colorize(values: Floats32, size: tuple[int, int]) -> Picture:
     """The map alone, in color, at (width, height)."""
     return np.asarray(cv2.applyColorMap(levels(values, size), COLORS[:, None]), np.uint8)
 
@@ -45,18 +49,18 @@ def _blend(picture: Picture, level: Picture, through: NDArray, tints: NDArray) -
     return blend
 
 
-def overlay(picture: Picture, values: Map) -> Picture:
+def overlay(picture: Picture, values: Floats32) -> Picture:
     """The map in color over the picture, which shows through where the map is low."""
     level = levels(values, (picture.shape[1], picture.shape[0]))
     return _blend(np.ascontiguousarray(picture), level, _SHOW_THROUGH, _TINTS)
 
 
-def side_by_side(picture: Picture, values: Map) -> Picture:
+def side_by_side(picture: Picture, values: Floats32) -> Picture:
     """The picture, and the map to its right."""
     return np.hstack([picture, colorize(values, (picture.shape[1], picture.shape[0]))])
 
 
-def panels(picture: Picture, maps: Mapping[str, Map]) -> Picture:
+def panels(picture: Picture, maps: Mapping[str, Floats32]) -> Picture:
     """The picture and each named map in a labelled grid, half as wide again as the picture,
     but at most 3840 pixels, which players still take."""
     count = len(maps) + 1
@@ -85,7 +89,9 @@ def label(picture: Picture, text: str) -> Picture:
     return picture
 
 
-def draw_view(view: str, picture: Picture, master: Map, channels: Mapping[str, Map]) -> Picture:
+def draw_view(
+    view: str, picture: Picture, master: Floats32, channels: Mapping[str, Floats32]
+) -> Picture:
     """Draw one of `VIEWS`. The channels' maps should be scaled to about 0 to 1."""
     if view == "map":
         return colorize(master, (picture.shape[1], picture.shape[0]))

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32
 from surprisecli.models.events.scene_changes import SceneWatch
-from surprisecli.models.names import CHANNELS
-from surprisecli.models.video.maps import Floats
+from surprisecli.models.video.channels import CHANNELS
 from surprisecli.models.video.settings import VideoSettings
 
+MODEL = "surprise"
 SETTINGS = VideoSettings(spatial_weight=0, channels=True)
 """Only change makes an event, so spatial surprise is left out."""
 
@@ -49,13 +50,15 @@ class MomentLog:
 
     def __init__(self) -> None:
         self._moments: list[Moment] = []
-        self._maps: list[Floats] = []  # Of the last moments, which have no score yet.
+        self._maps: list[Floats32] = []  # Of the last moments, which have no score yet.
         self._times: list[float] = []
-        self._sum: Floats = np.zeros(0, np.float32)
+        self._sum: Floats32 = np.zeros(0, np.float32)
         self._watch = SceneWatch()
         self._period = 0.0
 
-    def add(self, time: float, picture: NDArray[np.uint8], channels: Mapping[str, Floats]) -> None:
+    def add(
+        self, time: float, picture: NDArray[np.uint8], channels: Mapping[str, Floats32]
+    ) -> None:
         """Take a frame, with the channels that the surprise model gave for it under `SETTINGS`."""
         if self._times:
             self._period = time - self._times[-1]
@@ -102,12 +105,12 @@ class MomentLog:
         del self._maps[:count]
 
 
-def _ranked(maps: list[Floats], channel: int, rank: int) -> Floats:
+def _ranked(maps: list[Floats32], channel: int, rank: int) -> Floats32:
     """Each cell's value of this rank over time."""
     return np.partition(np.stack([m[channel] for m in maps], axis=-1), rank)[..., rank]
 
 
-def _around_peak(profile: Floats) -> tuple[int, int]:
+def _around_peak(profile: Floats32) -> tuple[int, int]:
     """The start and end of the run that stays above half of the highest value."""
     values, first = profile.tolist(), int(profile.argmax())
     half, end = values[first] / 2, first + 1
@@ -118,7 +121,7 @@ def _around_peak(profile: Floats) -> tuple[int, int]:
     return first, end
 
 
-def _smooth(plane: Floats) -> Floats:
+def _smooth(plane: Floats32) -> Floats32:
     for _ in range(2):
         padded = np.concatenate([plane[:1], plane, plane[-1:]])
         plane = (padded[:-2] + 2 * plane + padded[2:]).T / 4

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.beliefs.histograms import entropy
 from surprisecli.errors import InputError
-from surprisecli.models.histograms import entropy
 from surprisecli.models.pictures import checked_picture
 from surprisecli.models.regions import peaks, windows
 
@@ -50,7 +50,7 @@ class Regions:
         ]
 
 
-def detect_regions(
+def salient_regions(
     image: NDArray[np.uint8], *, measure: Measure = "surprise", count: int = 500
 ) -> Regions:
     """Find the `count` most salient circles of an 8-bit gray or RGB image, or all it has.

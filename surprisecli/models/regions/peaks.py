@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32
 from surprisecli.jit import inline, kernel
-from surprisecli.models.vector_math import log
+from surprisecli.vector_math import log
 
-Floats = NDArray[np.float32]
 f32 = np.float32
 
 MAX_OVERLAP = 0.45
@@ -17,8 +17,8 @@ _CELL = 32  # The side in pixels of the squares under which kept circles are fil
 
 
 def scale_peaks(
-    finer: Floats, level: Floats, coarser: Floats, *, crests: Floats, least: float
-) -> Floats:
+    finer: Floats32, level: Floats32, coarser: Floats32, *, crests: Floats32, least: float
+) -> Floats32:
     """Points of `level` above `least` and both neighbors in scale, where `crests` peaks in x or y.
 
     Rows are x, y, the offset in levels and the value, each refined by a parabola.
@@ -27,7 +27,7 @@ def scale_peaks(
     return rows[: _scale_peaks(finer, level, coarser, crests, f32(least), rows)].copy()
 
 
-def suppress(circles: Floats, order: NDArray[np.intp], *, count: int) -> NDArray[np.intp]:
+def suppress(circles: Floats32, order: NDArray[np.intp], *, count: int) -> NDArray[np.intp]:
     """The first `count` indices of `order` whose circles overlap no earlier kept one much.
 
     Circles are rows that begin with x, y and radius. Those in `order` have no x or y below 0.
@@ -50,7 +50,12 @@ def _vertex(before: f32, middle: f32, after: f32) -> tuple[f32, f32]:
 
 @kernel
 def _scale_peaks(
-    finer: Floats, level: Floats, coarser: Floats, crests: Floats, least: f32, rows: Floats
+    finer: Floats32,
+    level: Floats32,
+    coarser: Floats32,
+    crests: Floats32,
+    least: f32,
+    rows: Floats32,
 ) -> int:
     height, width = level.shape
     wanted = np.empty(width - 2, np.bool_)
@@ -88,7 +93,7 @@ def _overlap(distance: float, small: float, large: float) -> float:
 
 
 @inline
-def _clashes(circles: Floats, first: int, second: int) -> bool:
+def _clashes(circles: Floats32, first: int, second: int) -> bool:
     small = np.float64(min(circles[first, 2], circles[second, 2]))
     large = np.float64(max(circles[first, 2], circles[second, 2]))
     dx, dy = circles[first, 0] - circles[second, 0], circles[first, 1] - circles[second, 1]
@@ -100,7 +105,7 @@ def _clashes(circles: Floats, first: int, second: int) -> bool:
 
 @kernel
 def _suppress(
-    circles: Floats, order: NDArray[np.intp], latest: NDArray[np.intp], kept: NDArray[np.intp]
+    circles: Floats32, order: NDArray[np.intp], latest: NDArray[np.intp], kept: NDArray[np.intp]
 ) -> int:
     """`latest` and `earlier` chain the kept circles of each cell, so only near ones are tried."""
     earlier = np.empty(len(kept), np.intp)

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32
+from surprisecli.beliefs.histograms import kl_term, soft_bins
 from surprisecli.jit import inline, kernel
-from surprisecli.models.histograms import Planes, kl_term, soft_bins
 
 f32 = np.float32
 
@@ -28,14 +29,14 @@ _MARGIN = 4  # Cells added on each side of a coarser grid.
 _EQUALIZER_SPAN = 17  # Gray levels whose counts are pooled. It limits the gain on flat ground.
 
 
-def pixel_histograms(gray: NDArray[np.uint8]) -> Planes:
+def pixel_histograms(gray: NDArray[np.uint8]) -> Floats32:
     """The soft histogram of each point of a grid with half the image's resolution."""
     taps_y, taps_x = (_gaussian(SMOOTHING, between=side % 2 == 0) for side in gray.shape)
     values = _every_other(cv2.LUT(gray, _tone_curve(gray)), taps_y, taps_x)
     return soft_bins(values, bins=BINS, sigma=BIN_SIGMA, low=0, high=1)
 
 
-def widen(histograms: Planes, sigma: float) -> tuple[Planes, Planes]:
+def widen(histograms: Floats32, sigma: float) -> tuple[Floats32, Floats32]:
     """Blur the histograms in place, and give two maps that compare the new ones with the old.
 
     The maps are surprise, KL(wider || narrower), and the L1 distance. The grid must be at least
@@ -47,7 +48,7 @@ def widen(histograms: Planes, sigma: float) -> tuple[Planes, Planes]:
     return surprise, change
 
 
-def halve(plane: Planes) -> Planes:
+def halve(plane: Floats32) -> Floats32:
     """A smooth plane at half the resolution, with a margin that repeats its border.
 
     The margin keeps wide windows from seeing mirror images of what lies near the border.
@@ -57,7 +58,7 @@ def halve(plane: Planes) -> Planes:
     return np.pad(half, _MARGIN, "edge")
 
 
-def _tone_curve(gray: NDArray[np.uint8]) -> Planes:
+def _tone_curve(gray: NDArray[np.uint8]) -> Floats32:
     """Where each gray level lies among the bins, from 0 to 1."""
     shares = cv2.calcHist([gray], [0], None, [256], [0, 256]).ravel() / gray.size
     ranks = np.pad(np.cumsum(shares) - shares / 2, _EQUALIZER_SPAN // 2, "edge")
@@ -65,13 +66,13 @@ def _tone_curve(gray: NDArray[np.uint8]) -> Planes:
     return (EQUALIZED_SHARE * ranks + (1 - EQUALIZED_SHARE) * np.linspace(0, 1, 256)).astype(f32)
 
 
-def _gaussian(sigma: float, *, between: bool) -> Planes:
+def _gaussian(sigma: float, *, between: bool) -> Floats32:
     """Taps out to 3 sigma, centered on a sample or between two."""
     count = 2 * math.ceil(3 * sigma) + (not between)
     return cv2.getGaussianKernel(count, sigma).ravel().astype(f32)
 
 
-def _every_other(plane: NDArray, taps_y: Planes, taps_x: Planes) -> Planes:
+def _every_other(plane: NDArray, taps_y: Floats32, taps_x: Floats32) -> Floats32:
     anchor = ((len(taps_x) - 1) // 2, (len(taps_y) - 1) // 2)
     filtered = cv2.sepFilter2D(
         plane, -1, taps_x, taps_y, anchor=anchor, borderType=cv2.BORDER_REFLECT
@@ -85,7 +86,7 @@ def _mirror(index: int, size: int) -> int:
 
 
 @kernel
-def _widen(histograms: Planes, taps: Planes, surprise: Planes, change: Planes) -> None:
+def _widen(histograms: Floats32, taps: Floats32, surprise: Floats32, change: Floats32) -> None:
     """Blur and compare in one pass over memory."""
     bins, height, width = histograms.shape
     span = len(taps)
@@ -108,7 +109,7 @@ def _widen(histograms: Planes, taps: Planes, surprise: Planes, change: Planes) -
 
 
 @inline
-def _pad(row: Planes, padded: Planes) -> None:
+def _pad(row: Floats32, padded: Floats32) -> None:
     width, reach = len(row), (len(padded) - len(row)) // 2
     for x in range(width):
         padded[np.uint64(reach + x)] = row[x]
@@ -117,7 +118,7 @@ def _pad(row: Planes, padded: Planes) -> None:
 
 
 @inline
-def _weigh(source: Planes, starts: NDArray[np.uint64], taps: Planes, result: Planes) -> None:
+def _weigh(source: Floats32, starts: NDArray[np.uint64], taps: Floats32, result: Floats32) -> None:
     """Sum the runs of `source` that begin at `starts`, each times its tap, four in a pass.
 
     The taps are symmetric. Unsigned indices let the loops use vector instructions.
@@ -135,7 +136,7 @@ def _weigh(source: Planes, starts: NDArray[np.uint64], taps: Planes, result: Pla
 
 
 @inline
-def _compare(wider: Planes, narrower: Planes, surprise: Planes, change: Planes) -> None:
+def _compare(wider: Floats32, narrower: Floats32, surprise: Floats32, change: Floats32) -> None:
     """Add one bin's share to both measures, and move on to the wider window."""
     scale = f32(1 / (1 + BINS * FLOOR))
     for x in range(len(wider)):

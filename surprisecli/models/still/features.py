@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Map = NDArray[np.float32]
+from surprisecli.arrays import Floats32
 
 CELLS = 128 * 96
 """The grid's area. A picture of any shape gets about so many cells, and they are near square."""
@@ -34,7 +34,7 @@ def resample(values: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
     return values if shrunk == size else cv2.resize(values, size, interpolation=cv2.INTER_LINEAR)
 
 
-def features(image: NDArray[np.uint8], size: tuple[int, int]) -> dict[str, list[Map]]:
+def features(image: NDArray[np.uint8], size: tuple[int, int]) -> dict[str, list[Floats32]]:
     """Groups of features on a grid of (columns, rows), from the picture in CIELAB.
 
     `texture` is the mean amplitude of four Gabor filters, and `direction` is by how much each one
@@ -56,7 +56,7 @@ def features(image: NDArray[np.uint8], size: tuple[int, int]) -> dict[str, list[
     }
 
 
-def _principal_colors(a: Map, b: Map) -> list[Map]:
+def _principal_colors(a: Floats32, b: Floats32) -> list[Floats32]:
     """Turn the two opponent axes until they are uncorrelated in this picture.
 
     Surprise adds up over features only if they are independent (Gkioulekas et al., Section 3).
@@ -67,10 +67,10 @@ def _principal_colors(a: Map, b: Map) -> list[Map]:
     return [a * cos + b * sin, b * cos - a * sin]
 
 
-def _gabor_amplitudes(lightness: NDArray[Any]) -> list[Map]:
+def _gabor_amplitudes(lightness: NDArray[Any]) -> list[Floats32]:
     """The local amplitude of waves at 0, 90, 45 and 135 degrees, from separable filters."""
 
-    def filtered(across: Map, down: Map) -> NDArray[Any]:
+    def filtered(across: Floats32, down: Floats32) -> NDArray[Any]:
         return cv2.sepFilter2D(lightness, -1, across, down, borderType=cv2.BORDER_REFLECT)
 
     flat, even, odd = _gabor_taps(1.0)

@@ -6,15 +6,16 @@ discs come from larger cells: each scale merges 2x2 cells of the one before.
 
 import numpy as np
 
+from surprisecli.arrays import Floats32
+from surprisecli.beliefs.histograms import kl_term
 from surprisecli.jit import inline, kernel
-from surprisecli.models.histograms import Planes, kl_term
 
 f32 = np.float32
 
 _RIM = 2  # The ring's radius in cells, by which the picture is mirrored beyond its edges.
 
 
-def ring_surprise(planes: Planes, floors: Planes, scales: int) -> list[Planes]:
+def ring_surprise(planes: Floats32, floors: Floats32, scales: int) -> list[Floats32]:
     """KL(ring || disc) around every cell, in nats, at each scale from fine to coarse.
 
     `planes` holds each cell's histogram, (bins, height, width), and is used up. Both sides must
@@ -32,7 +33,7 @@ def ring_surprise(planes: Planes, floors: Planes, scales: int) -> list[Planes]:
 
 
 @kernel
-def _sum_over_bins(planes: Planes, floors: Planes, width: int, total: Planes) -> None:
+def _sum_over_bins(planes: Floats32, floors: Floats32, width: int, total: Floats32) -> None:
     """Add each bin's share to `total`, and leave the next scale at the start of its plane."""
     height, stride = total.shape
     padded = np.zeros((height + 2 * _RIM + 1, stride), np.float32)
@@ -43,7 +44,7 @@ def _sum_over_bins(planes: Planes, floors: Planes, width: int, total: Planes) ->
 
 
 @inline
-def _pad(plane: Planes, floor: f32, height: int, width: int, padded: Planes) -> None:
+def _pad(plane: Floats32, floor: f32, height: int, width: int, padded: Floats32) -> None:
     for y in range(-_RIM, height + _RIM):
         source = plane[min(max(y, -1 - y), 2 * height - 1 - y) * width :]
         row = padded[y + _RIM]
@@ -56,7 +57,7 @@ def _pad(plane: Planes, floor: f32, height: int, width: int, padded: Planes) -> 
 
 
 @inline
-def _add_terms(cells: Planes, stride: int, total: Planes) -> None:
+def _add_terms(cells: Floats32, stride: int, total: Floats32) -> None:
     """Treat the rows as one long line, so even the smallest scale fills vector registers."""
     top, above, middle = cells[2:], cells[stride + 1 :], cells[2 * stride :]
     below, bottom = cells[3 * stride + 1 :], cells[4 * stride + 2 :]
@@ -68,7 +69,7 @@ def _add_terms(cells: Planes, stride: int, total: Planes) -> None:
 
 
 @inline
-def _halve(padded: Planes, floor: f32, height: int, width: int, plane: Planes) -> None:
+def _halve(padded: Floats32, floor: f32, height: int, width: int, plane: Floats32) -> None:
     for y in range(height):
         upper, lower = padded[2 * y + _RIM, _RIM:], padded[2 * y + _RIM + 1, _RIM:]
         row = plane[y * width :]

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.models.histograms import FLOOR, soft_bins
-from surprisecli.models.still.features import Map, features, grid_size, resample
+from surprisecli.arrays import Floats32
+from surprisecli.beliefs.histograms import FLOOR, soft_bins
+from surprisecli.models.still.features import features, grid_size, resample
 from surprisecli.models.still.rings import ring_surprise
 
 BINS = 24
@@ -42,13 +43,13 @@ _GROUPS = {
 }
 
 
-def spatial_surprise(image: NDArray[np.uint8]) -> tuple[Map, dict[str, Map]]:
+def spatial_surprise(image: NDArray[np.uint8]) -> tuple[Floats32, dict[str, Floats32]]:
     """The master map and its channels, from 0 to 1, on the grid of `grid_size`.
 
     The master is the square of the channels' sum, and peaks at 1. A flat picture gives zeros.
     """
     size = grid_size(image.shape[1], image.shape[0])
-    sums: dict[str, Map] = {}
+    sums: dict[str, Floats32] = {}
     for name, members in features(image, size).items():
         group = _GROUPS[name]
         sums[group.channel] = _conspicuity(members, group) + sums.get(group.channel, 0)
@@ -58,7 +59,7 @@ def spatial_surprise(image: NDArray[np.uint8]) -> tuple[Map, dict[str, Map]]:
     return (total / peak) ** 2, {name: channel / peak for name, channel in channels.items()}
 
 
-def _conspicuity(members: list[Map], group: _Group) -> Map:
+def _conspicuity(members: list[Floats32], group: _Group) -> Floats32:
     """The sum over a group's features, on a grid of half their size."""
     rows, columns = members[0].shape
     total = np.zeros((rows // 2, columns // 2), np.float32)
@@ -76,7 +77,7 @@ def _conspicuity(members: list[Map], group: _Group) -> Map:
     return total
 
 
-def _amplify_peaks(scales: list[Map], size: tuple[int, int]) -> Map:
+def _amplify_peaks(scales: list[Floats32], size: tuple[int, int]) -> Floats32:
     """Fuse one feature's scales. Divided by its mean, a map with one peak outweighs a busy one."""
     fused = np.zeros(size[::-1], np.float32)
     for weight, surprise in zip(SCALE_WEIGHTS, scales, strict=True):
@@ -85,5 +86,5 @@ def _amplify_peaks(scales: list[Map], size: tuple[int, int]) -> Map:
     return pooled * np.sqrt(pooled)
 
 
-def _blur(values: Map, sigma: float) -> Map:
+def _blur(values: Floats32, sigma: float) -> Floats32:
     return np.asarray(cv2.GaussianBlur(values, (0, 0), sigma, borderType=cv2.BORDER_REFLECT))

@@ -3,11 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32, Floats64
 from surprisecli.jit import kernel, summing_kernel
-from surprisecli.models.vector_math import log
-from surprisecli.models.video.gaussians import Matrix, SeparableSum, mean_matrix
-from surprisecli.models.video.maps import CHANNEL_MAPS, Floats, Maps, Observation
+from surprisecli.models.base import Maps, Model
+from surprisecli.models.gaussians import SeparableSum, mean_matrix
+from surprisecli.models.video.channels import CHANNEL_MAPS, CHANNELS
+from surprisecli.models.video.front_end import Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
+from surprisecli.vector_math import log
 
 f32 = np.float32
 
@@ -18,13 +21,12 @@ _GLOBAL_INHIBITION = f32(0.02)
 _CENTER_SIGMA = 0.25  # Of the width and of the height.
 
 
-class CenterModel:
+class CenterModel(Model):
     """A fixed Gaussian at the center. It knows nothing of the picture, yet predicts gaze well."""
 
-    uses_features = False
-
-    def __init__(self, grid: tuple[int, int], settings: VideoSettings) -> None:
-        y, x = (((np.arange(n) + 0.5) / n - 0.5) / _CENTER_SIGMA for n in grid)
+    def __init__(self, display_size: tuple[int, int], settings: VideoSettings) -> None:
+        super().__init__(display_size, settings)
+        y, x = (((np.arange(n) + 0.5) / n - 0.5) / _CENTER_SIGMA for n in self.grid)
         self._blob = np.exp(-(y[:, None] ** 2 + x**2) / 2).astype(f32)
 
     def update(self, observation: Observation) -> Maps:
@@ -33,7 +35,7 @@ class CenterModel:
 
 
 @summing_kernel
-def _tile_entropy(rgb: NDArray[np.uint8], out: Floats) -> None:
+def _tile_entropy(rgb: NDArray[np.uint8], out: Floats32) -> None:
     rows, columns = out.shape
     slots = np.empty(columns * CELL, np.uint32)
     counts = np.empty(columns * _BINS, np.int32)
@@ -56,23 +58,18 @@ def _tile_entropy(rgb: NDArray[np.uint8], out: Floats) -> None:
             out[row, column] = min(nats * f32(1 / np.log(_BINS)), f32(1))
 
 
-class EntropyModel:
+class EntropyModel(Model):
     """The Shannon entropy of the intensities in each cell, in 64 bins, over its maximum."""
-
-    uses_features = False
-
-    def __init__(self, grid: tuple[int, int], settings: VideoSettings) -> None:
-        self._grid = grid
 
     def update(self, observation: Observation) -> Maps:
         """The entropy of this frame alone."""
-        entropy = np.empty(self._grid, f32)
+        entropy = np.empty(self.grid, f32)
         _tile_entropy(observation.picture.reshape(len(observation.picture), -1), entropy)
         return Maps(entropy)
 
 
 @kernel
-def _settle(maps: Floats, peaks: Floats, lateral: Floats) -> None:
+def _settle(maps: Floats32, peaks: Floats32, lateral: Floats32) -> None:
     """End a round of competition. The new maps replace their `lateral` input."""
     for index in range(len(maps)):
         old, new, inhibition = maps[index], lateral[index], _GLOBAL_INHIBITION * peaks[index]
@@ -80,24 +77,27 @@ def _settle(maps: Floats, peaks: Floats, lateral: Floats) -> None:
             new[i] = max(old[i] + new[i] - inhibition, f32(0))
 
 
-class SaliencyModel:
+class SaliencyModel(Model):
     """Itti and Koch's saliency: the same feature maps, sharpened by competition within each.
 
     Competition has no natural scale, so each frame is divided by its maximum.
     """
 
+    channels = CHANNELS
     uses_features = True
+    warm_up = 2.0  # It needs the frame before, even at a low frame rate.
 
-    def __init__(self, grid: tuple[int, int], settings: VideoSettings) -> None:
-        def blur(sigma: float, gain: float) -> tuple[Matrix, Matrix]:
-            down, across = (mean_matrix(n, sigma * grid[1]) for n in grid)
+    def __init__(self, display_size: tuple[int, int], settings: VideoSettings) -> None:
+        super().__init__(display_size, settings)
+
+        def blur(sigma: float, gain: float) -> tuple[Floats64, Floats64]:
+            down, across = (mean_matrix(n, sigma * self.grid[1]) for n in self.grid)
             return gain * down, across
 
         down, across = blur(*_INHIBITION)
         self._lateral = SeparableSum([blur(*_EXCITATION), (-down, across)])
-        self._wants_channels = settings.channels
 
-    def _compete(self, maps: Floats) -> Floats:
+    def _compete(self, maps: Floats32) -> Floats32:
         for _ in range(_ROUNDS):
             flat, maps = maps.reshape(len(maps), -1), self._lateral(maps)
             _settle(flat, flat.max(axis=1), maps.reshape(flat.shape))
@@ -111,4 +111,4 @@ class SaliencyModel:
         total = channels.sum(axis=0)
         peak = max(total.max(), f32(1))  # Less than one gray level is rounding, not contrast.
         named = dict(zip(CHANNEL_MAPS, channels / peak, strict=True))
-        return Maps(total / peak, named if self._wants_channels else {})
+        return Maps(total / peak, named if self.settings.channels else {})

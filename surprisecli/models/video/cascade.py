@@ -1,63 +1,44 @@
-"""Five Gamma beliefs in each cell of each feature map, and the surprise that moves them."""
+"""`GammaCascade` for the feature maps and their neighborhoods, fused into one kernel."""
 
 import numpy as np
 
+from surprisecli.arrays import Floats32
+from surprisecli.beliefs.cascade import STAGES
+from surprisecli.beliefs.gamma import FORGETTING
+from surprisecli.beliefs.gamma_fast import LEAST_MEAN, fast_rate_surprise
 from surprisecli.jit import inline, kernel
-from surprisecli.models.vector_math import exp, log
-from surprisecli.models.video.maps import Floats
+from surprisecli.vector_math import exp, log
 
 f32 = np.float32
 
-STAGES = 5
-FORGETTING = 0.7
-"""The paper's zeta, for each frame of 33.185 ms."""
-FLOOR = 5.0
+FLOOR = LEAST_MEAN
 """Added to every feature, to keep the shape of a belief away from 0."""
 
 # The product of five stages' surprise would leave float32's range. So each stage is at least
 # _NEGLIGIBLE and is multiplied by _BOOST, and a product near the resulting minimum counts as 0.
 _NEGLIGIBLE, _BOOST = 1e-11, 4e3
-_NOTHING = 2 * (_NEGLIGIBLE * _BOOST) ** STAGES
+_LEAST_PRODUCT = 2 * (_NEGLIGIBLE * _BOOST) ** STAGES
 _UNBOOST = _BOOST ** (-1 / 3)
 
 
 @inline
-def divergence(mean: f32, x: f32) -> f32:
-    """KL(prior || posterior), in nats, when a Gamma belief with this mean observes x.
-
-    With the shape a = mean / (1 - zeta) and d = x - mean, it is the rest of a Taylor series::
-
-        lnGamma(a + d) - lnGamma(a) - d digamma(a) = d^2 int_0^1 (1 - s) trigamma(a + s d) ds
-
-    For a mean of 5 or more, trigamma(z) is close to 1 / (z - 0.496). With b = a - 0.496 and
-    t = d / b the integral is then ((1 + t) ln(1 + t) - t) / (b t^2), and the ratio of cubics
-    below is a minimax fit to that for t from -0.32 to 69. Nothing cancels, the result is never
-    negative, and it is within 3e-4 of its true value, however small.
-    """
-    d = x - mean
-    t = d / (mean * f32(1 / (1 - FORGETTING)) - f32(0.496))
-    top = f32(0.50009913) + t * (f32(0.24364251) + t * (f32(0.013106373) + t * f32(1.7967469e-5)))
-    bottom = f32(1) + t * (f32(0.82095776) + t * (f32(0.1354684) + t * f32(0.0032926226)))
-    return d * t * top / bottom
-
-
-@inline
-def _observe(means: Floats, x: Floats, target: Floats, rate: f32, surprise: Floats) -> None:
+def _observe(means: Floats32, x: Floats32, target: Floats32, rate: f32, surprise: Floats32) -> None:
     """Find how x would surprise each mean, and then move the mean toward its target."""
     for i in range(len(means)):
         mean = means[i]
-        surprise[i], means[i] = divergence(mean, x[i]), mean + rate * (target[i] - mean)
+        surprise[i] = fast_rate_surprise(mean, x[i], f32(FORGETTING))
+        means[i] = mean + rate * (target[i] - mean)
 
 
 @kernel
 def update_cascade(
-    features: Floats,
-    around: Floats,
-    beliefs: Floats,
+    features: Floats32,
+    around: Floats32,
+    beliefs: Floats32,
     rate: f32,
     spatial_weight: f32,
-    surprise: Floats,
-    parts: Floats,
+    surprise: Floats32,
+    parts: Floats32,
 ) -> None:
     """Pass one frame of some feature maps through their beliefs.
 
@@ -88,4 +69,4 @@ def update_cascade(
             x, x_around = own, neighborhood
         for i in range(cells):
             root = exp(log(product[i]) * f32(1 / (3 * STAGES))) * f32(_UNBOOST)
-            surprise[i] += root if product[i] > f32(_NOTHING) else f32(0)
+            surprise[i] += root if product[i] > f32(_LEAST_PRODUCT) else f32(0)

@@ -6,8 +6,10 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
+from surprisecli.arrays import Floats32
+from surprisecli.beliefs.cascade import FRAME_SECONDS
 from surprisecli.jit import inline, kernel
-from surprisecli.models.video.maps import FRAME_SECONDS, N_MAPS, N_STATIC_MAPS, Floats
+from surprisecli.models.video.channels import N_MAPS, N_STATIC_MAPS
 from surprisecli.models.video.orientation import orientation, orientation_scratch
 from surprisecli.models.video.pyramid import MARGIN, center_surround, halve, halve_row
 
@@ -26,7 +28,7 @@ _STAMP_JITTER = 0.002  # Seconds; some containers round times to the millisecond
 
 
 @inline
-def _pixel_row(rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats, y: int) -> None:
+def _pixel_row(rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats32, y: int) -> None:
     """One row of the pixel planes, and of `now`, which holds R + G + B."""
     intensity, flicker, change = ring[_INTENSITY, y], ring[_FLICKER, y], ring[_CHANGE, y]
     red_green, blue_yellow = ring[_RED_GREEN, y], ring[_BLUE_YELLOW, y]
@@ -46,7 +48,7 @@ def _pixel_row(rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats, 
 
 @kernel
 def _first_level(
-    rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats, row: Floats, out: Floats
+    rgb: NDArray[np.uint8], before: _Sums, now: _Sums, ring: Floats32, row: Floats32, out: Floats32
 ) -> None:
     """Level 1 of the pixel planes. Level 0 only ever exists as a ring of rows, in the cache."""
     height, ready = len(rgb), 0
@@ -64,7 +66,9 @@ def _motion_energy(correlation: f32) -> f32:
 
 
 @kernel
-def _motion(now: Floats, change: Floats, step: int, forward: Floats, backward: Floats) -> None:
+def _motion(
+    now: Floats32, change: Floats32, step: int, forward: Floats32, backward: Floats32
+) -> None:
     """Reichardt detectors between the cells of flat planes that are `step` apart.
 
     now(p) before(q) - before(p) now(q) is written with change = now - before, which does not
@@ -77,7 +81,9 @@ def _motion(now: Floats, change: Floats, step: int, forward: Floats, backward: F
 
 
 @kernel
-def _next_level(below: Floats, row: Floats, scratch: Floats, level: Floats, flat: Floats) -> None:
+def _next_level(
+    below: Floats32, row: Floats32, scratch: Floats32, level: Floats32, flat: Floats32
+) -> None:
     """Fill all planes of a level. `flat` is the same memory, with each plane as one row."""
     for plane in range(_PIXEL_PLANES):
         halve(below[plane], row, level[plane])
@@ -91,7 +97,7 @@ def _next_level(below: Floats, row: Floats, scratch: Floats, level: Floats, flat
 
 
 @kernel
-def _feature_maps(levels: tuple[Floats, ...], scratch: Floats, out: Floats) -> None:
+def _feature_maps(levels: tuple[Floats32, ...], scratch: Floats32, out: Floats32) -> None:
     """Compare centers at levels 2, 3 and 4 with surrounds 3 and 4 levels above."""
     for index in range(len(out)):
         plane, center, gap = _FEATURE_PLANES[index // 6], index % 6 // 2, 3 + index % 2
@@ -115,7 +121,7 @@ class FeatureExtractor:
         self._spare = np.zeros((height, width), np.int16)
         self._lag: int | None = None
 
-    def update(self, picture: NDArray[np.uint8], time: float) -> Floats:
+    def update(self, picture: NDArray[np.uint8], time: float) -> Floats32:
         """The maps of the next frame: 72, or 48 while there is no frame "before" it."""
         before, now = self._before(time), self._spare
         rgb = picture.reshape(len(picture), -1)

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from surprisecli.arrays import Floats32
 from surprisecli.jit import inline, kernel
-from surprisecli.models.video.maps import Floats
 
 f32 = np.float32
 
@@ -29,13 +29,13 @@ _COS, _SIN, _DIAGONAL_COS, _DIAGONAL_SIN = (
 _Taps = tuple[f32, ...]
 
 
-def orientation_scratch(height: int, width: int) -> Floats:
+def orientation_scratch(height: int, width: int) -> Floats32:
     """Working memory for levels up to this size."""
     return np.zeros((8, (height + 2 * _PAD + 1) * (width + 2 * _PAD)), f32)
 
 
 @inline
-def _taps(plane: Floats, i: int, step: int) -> _Taps:
+def _taps(plane: Floats32, i: int, step: int) -> _Taps:
     """Nine values from index i on. Unsigned indices need no test for wrapping around."""
     j, s = np.uint64(i), np.uint64(step)
     k, m = j + s + s + s, j + np.uint64(6) * s
@@ -47,13 +47,13 @@ def _taps(plane: Floats, i: int, step: int) -> _Taps:
 
 
 @inline
-def _even(w: Floats, t: _Taps) -> f32:
+def _even(w: Floats32, t: _Taps) -> f32:
     inner = w[0] * t[4] + w[1] * (t[5] + t[3]) + w[2] * (t[6] + t[2])
     return inner + w[3] * (t[7] + t[1]) + w[4] * (t[8] + t[0])
 
 
 @inline
-def _odd(w: Floats, t: _Taps) -> f32:
+def _odd(w: Floats32, t: _Taps) -> f32:
     return w[1] * (t[5] - t[3]) + w[2] * (t[6] - t[2]) + w[3] * (t[7] - t[1]) + w[4] * (t[8] - t[0])
 
 
@@ -63,7 +63,7 @@ def _energy(real: f32, imaginary: f32) -> f32:
 
 
 @kernel
-def orientation(level: Floats, scratch: Floats, out: Floats) -> None:
+def orientation(level: Floats32, scratch: Floats32, out: Floats32) -> None:
     """Fill the four planes of `out` from one level of intensity.
 
     Each pass stores its result at the index of its first tap, so the padding drops away.
@@ -108,7 +108,7 @@ def orientation(level: Floats, scratch: Floats, out: Floats) -> None:
 
 
 @kernel
-def _crop(flat: Floats, stride: int, out: Floats) -> None:
+def _crop(flat: Floats32, stride: int, out: Floats32) -> None:
     for y in range(out.shape[0]):
         row = flat[y * stride :]
         for x in range(out.shape[1]):

@@ -6,8 +6,8 @@ fixed is what makes a mirrored clip give the mirrored map. Beyond the edge, the 
 
 import numpy as np
 
+from surprisecli.arrays import Floats32
 from surprisecli.jit import inline, kernel
-from surprisecli.models.video.maps import Floats
 
 f32 = np.float32
 
@@ -24,7 +24,7 @@ def _binomial(odd: bool, a: f32, b: f32, c: f32, d: f32, e: f32, f: f32) -> f32:
 
 
 @inline
-def halve_row(source: Floats, height: int, y: int, scratch: Floats, out: Floats) -> None:
+def halve_row(source: Floats32, height: int, y: int, scratch: Floats32, out: Floats32) -> None:
     """Make row y of the next level. `source` may be a ring of the latest rows of `height`."""
     ring, width = source.shape
     last = height - 1
@@ -42,7 +42,7 @@ def halve_row(source: Floats, height: int, y: int, scratch: Floats, out: Floats)
 
 
 @kernel
-def halve(source: Floats, scratch: Floats, out: Floats) -> None:
+def halve(source: Floats32, scratch: Floats32, out: Floats32) -> None:
     """Make the next level of one plane."""
     for y in range(len(out)):
         halve_row(source, len(source), y, scratch, out[y])
@@ -58,7 +58,7 @@ def _between(i: int, fine: int, coarse: int, step: float) -> tuple[int, int, f32
 
 @kernel
 def center_surround(
-    center: Floats, surround: Floats, step: float, darker: f32, scratch: Floats, out: Floats
+    center: Floats32, surround: Floats32, step: float, darker: f32, scratch: Floats32, out: Floats32
 ) -> None:
     """The difference of two levels, averaged down to the flat grid `out`.
 

@@ -38,3 +38,6 @@ class VideoSettings:
     def working_size(self, width: int, height: int) -> tuple[int, int]:
         """The (width, height) at which a picture of this displayed size is analysed."""
         return self.size or ((480, 640) if height > width else (640, 480))
+
+
+DEFAULTS = VideoSettings()

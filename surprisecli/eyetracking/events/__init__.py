@@ -1,0 +1,1 @@
+"""The third step: the saccades and fixations of a trial."""

@@ -1,0 +1,1 @@
+"""The second step: cutting a recording into trials, and finding those that show a stimulus."""

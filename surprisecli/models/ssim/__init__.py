@@ -1,0 +1,1 @@
+"""SSIM, and its weighting by where a viewer looks."""

@@ -1,0 +1,1 @@
+"""`surprise ssim-weight`: two stills, two clips, or a table of pairs."""
