@@ -1,5 +1,6 @@
 """Checking and resizing the pictures and frames that models are given."""
 
+import functools
 import math
 from typing import Any
 
@@ -21,6 +22,16 @@ class WorkingFrame(np.ndarray):
         return array[()] if return_scalar else array
 
 
+@functools.cache
+def reuse_freed_memory() -> None:
+    """Allocate and free one large block, as any large array would.
+
+    After that, glibc keeps smaller blocks for reuse. Otherwise it hands each picture's arrays back
+    to the system, and the page faults add a fifth to the time.
+    """
+    bytes(16 << 20)
+
+
 def display_size_of(frame: Picture) -> tuple[int, int]:
     """The (width, height) at which a frame is displayed."""
     return getattr(frame, "display_size", None) or checked_picture(frame).shape[1::-1]
@@ -28,6 +39,7 @@ def display_size_of(frame: Picture) -> tuple[int, int]:
 
 def checked_picture(image: Picture) -> Picture:
     """The picture as a contiguous array. Its range is never guessed: it must be uint8."""
+    reuse_freed_memory()
     image = np.ascontiguousarray(image)
     gray_or_rgb = image.ndim >= 2 and image.shape[2:] in ((), (3,))
     if image.dtype != np.uint8 or not gray_or_rgb or not image.size:

@@ -39,9 +39,6 @@ def tune_process() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"  # A worker must not import from the user's folder.
     gc.set_threshold(100_000)  # Searches for garbage would add 0.1 s to start-up and exit.
     atexit.register(gc.freeze)
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands
-    # each frame's arrays back to the system, and the page faults add a quarter to the time.
-    bytes(16 << 20)
 
 
 def start_worker(cores: int, folder: str) -> None:

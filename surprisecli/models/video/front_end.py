@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surprisecli.arrays import Floats32, Picture
+from surprisecli.models.pictures import reuse_freed_memory
 from surprisecli.models.video.features import FeatureExtractor
 
 
@@ -25,6 +26,7 @@ class FrontEnd:
     """Turns frames of one working (width, height) into observations."""
 
     def __init__(self, size: tuple[int, int], *, features: bool) -> None:
+        reuse_freed_memory()
         self._extractor = FeatureExtractor(*size) if features else None
 
     def observe(self, picture: Picture, time: float) -> Observation:
