@@ -42,7 +42,7 @@ def write_fixations(path, count, seconds):
 
 
 def growth(folder, scratch):
-    """All four models, as the clip and the gaze grow, through the command and through Python."""
+    """All five models, as the clip and the gaze grow, through the command and through Python."""
     for loops, count in (10, 10**4), (100, 10**4), (10, 10**5), (10, 10**6):
         clip = scratch / f"{loops}.mp4"
         repeat = ["-stream_loop", str(loops - 1), "-i", BALL, "-c", "copy", clip]

@@ -28,7 +28,7 @@ from benchmarks.measure import (
     reencode,
     report,
 )
-from surprisecli.models.catalog import MODELS
+from surprisecli.models.catalog import MODELS, model_class
 from surprisecli.pipelines.options import VIEWS
 
 NUMBA = (
@@ -113,7 +113,7 @@ def video(data):
 def image(data):
     for size, still in stills(data).items():
         read = f"{OPENCV}; p = cv2.imread('{still}')"
-        for model in MODELS:
+        for model in (name for name in MODELS if model_class(name).suits_stills):
             row(
                 f" --model {model}",
                 size,

@@ -42,6 +42,8 @@ def main(data):
     for name, cost, target in (("NPZ", npz, 0.8), ("MP4", mp4, 1.3), ("MKV", mkv, 1.3)):
         report(f"CPU to {name}, over re-encoding", f"{cost.cpu / yardstick.cpu:.2f}", target)
         report(f"Wall over CPU time, to {name}", f"{cost.wall / cost.cpu:.2f}", 0.6)
+    paper = measure(*video(vga, "a.npz", "--model", "paper"), repeats=2)
+    report("CPU to NPZ, over `--model paper`", f"{npz.cpu / paper.cpu:.2f}", 1.25)
     floor, large = (
         measure(*decode(full_hd), repeats=2),
         measure(*video(full_hd, "a.npz"), repeats=2),

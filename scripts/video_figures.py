@@ -29,9 +29,9 @@ def dot_frames(spacing):
     return [np.uint8(255) * (np.hypot(dx, dy) < 10)] * 15
 
 
-def responses(frames, prior):
+def responses(frames, prior, model="paper"):
     """Temporal, spatial and total surprise (the paper's Eq. 8) at the central cell."""
-    stream = VideoStream(settings=VideoSettings(channels=True, prior=prior))
+    stream = VideoStream(model, VideoSettings(channels=True, prior=prior))
     maps = [stream.update(frame, i * FRAME).channels for i, frame in enumerate(frames)]
     temporal, spatial = (
         np.array([m[part][CELL] for m in maps]) for part in ("temporal", "spatial")

@@ -6,12 +6,17 @@ The library only logs. It shows progress or asks a question only after the comma
 
 import logging
 import sys
+import threading
 from collections.abc import Iterable
 from typing import Any
 
 from tqdm import tqdm
 
 _log = logging.getLogger(__package__)
+
+
+class _Bar(tqdm):
+    _lock = threading.RLock()  # tqdm's own lock is a semaphore, which a stopped worker would leak.
 
 
 class _Console(logging.Handler):
@@ -22,7 +27,7 @@ class _Console(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         level = "note" if record.levelno < logging.WARNING else record.levelname.lower()
         message = "\\n".join(record.getMessage().splitlines())
-        tqdm.write(f"{level}: {message}", file=sys.stderr)
+        _Bar.write(f"{level}: {message}", file=sys.stderr)
 
 
 _console = _Console()
@@ -49,7 +54,7 @@ def hide_progress() -> None:
 def progress_bar(items: Iterable[Any], *, total: int | None, unit: str) -> Any:
     """The same items, with a bar of their rate and the time left if stderr is a terminal."""
     hidden = None if _console in _log.handlers and _console.shows_progress else True
-    return tqdm(items, total=total, unit=unit, disable=hidden, leave=False, dynamic_ncols=True)
+    return _Bar(items, total=total, unit=unit, disable=hidden, leave=False, dynamic_ncols=True)
 
 
 def confirm(question: str) -> bool:

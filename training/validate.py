@@ -7,8 +7,7 @@ import numpy as np
 from surprisecli.arrays import Floats32
 from surprisecli.errors import InputError
 from surprisecli.metrics.scorer import score_maps
-from surprisecli.models.learned.appearance import LUMA
-from surprisecli.models.learned.model import Fader, probability_of_still
+from surprisecli.models.learned.model import Follower, probability_in_clip, probability_of_still
 from surprisecli.models.learned.network import Readout, Weights
 from training.data import Example
 from training.fit import fit
@@ -22,7 +21,7 @@ _SAME_SCENE = 0.9  # The correlation of the first frames' brightness.
 def folds_of(examples: Sequence[Example]) -> list[int]:
     """Deal the stimuli into folds. Copies of a scene, as at two resolutions, stay together."""
     with np.errstate(invalid="ignore"):  # A blank frame is like no other.
-        lumas = [example.cues[0, LUMA].ravel() for example in examples]
+        lumas = [example.scene.mean(axis=2).ravel() for example in examples]
         alike = np.atleast_2d(np.corrcoef(lumas)) > _SAME_SCENE
     folds: list[int] = []
     for index in range(len(examples)):
@@ -33,12 +32,17 @@ def folds_of(examples: Sequence[Example]) -> list[int]:
 
 def predict(example: Example, weights: Weights) -> Floats32:
     """The maps that the product would give with these weights."""
+    cues = example.cues
     if example.is_still:
-        return probability_of_still(example.cues[0].astype(np.float32), weights)
-    readout, fader = Readout(example.cues.shape[2:], weights), Fader()
-    answers = [readout(cues.astype(np.float32)) for cues in example.cues]
-    latest = example.analysed.searchsorted(example.frames, "right") - 1
-    return np.array([fader(answers[i], t) for i, t in zip(latest, example.frames, strict=True)])
+        return probability_of_still(cues[0].astype(np.float32), weights)
+    readout, follower, maps = Readout(cues.shape[2:], weights), Follower(cues.shape[2:]), []
+    numbers = {time: number for number, time in enumerate(example.analysed)}
+    for time in example.frames:
+        if (number := numbers.get(time)) is not None:
+            planes, flow = (values[number].astype(np.float32) for values in (cues, example.flow))
+            follower.answer(probability_in_clip(planes, readout), flow, time)
+        maps.append(follower(time))
+    return np.array(maps)
 
 
 def score(example: Example, maps: Floats32, examples: Sequence[Example]) -> list[float]:

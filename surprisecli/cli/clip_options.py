@@ -22,7 +22,7 @@ clip_options = combine(
         "--start",
         type=Seconds(),
         default=0,
-        help="Begin here (seconds or MM:SS), after learning from the two seconds before.",
+        help="Begin here (seconds or MM:SS), after learning from the frames before.",
     ),
     click.option("--end", type=Seconds(), help="Stop here."),
     click.option(
@@ -39,11 +39,3 @@ clip_options = combine(
     ),
 )
 """Adds `start`, `end`, `size` and `fps`."""
-
-spatial_weight_option = click.option(
-    "--spatial-weight",
-    type=float,
-    default=0.05,
-    show_default=True,
-    help="Weight of spatial against temporal surprise in a clip. At 0 only change counts.",
-)

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import click
 
-from surprisecli.cli.clip_options import clip_options, spatial_weight_option
+from surprisecli.cli.clip_options import clip_options
 from surprisecli.cli.gaze_options import gaze_options
+from surprisecli.cli.model_options import model_options
 from surprisecli.cli.options import PATH, jobs_options, output_options
 from surprisecli.errors import InputError
 from surprisecli.eyetracking.options import GazeOptions
@@ -49,7 +50,7 @@ from surprisecli.pipelines.evaluate.options import DEFAULT_MODELS
 )
 @gaze_options
 @clip_options
-@spatial_weight_option
+@model_options
 @output_options
 @jobs_options
 def evaluate(
@@ -65,9 +66,8 @@ def evaluate(
     gaze: GazeOptions,
     start: float,
     end: float | None,
-    size: tuple[int, int] | None,
     fps: Fraction | None,
-    spatial_weight: float,
+    settings: VideoSettings,
     outputs: tuple[str, ...],
     overwrite: bool,
     jobs: int | None,
@@ -105,7 +105,7 @@ def evaluate(
         model=models,
         maps=maps,
         gaze=gaze,
-        settings=VideoSettings(size=size, spatial_weight=spatial_weight),
+        settings=settings,
         start=start,
         end=end,
         fps=fps,

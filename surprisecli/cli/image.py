@@ -16,9 +16,10 @@ from surprisecli.pipelines.options import VIEWS
 @click.option(
     "--model",
     type=click.Choice(MODELS, case_sensitive=False),
+    metavar="NAME",
     default="surprise",
     show_default=True,
-    help="Spatial surprise, or a video model that sees the still as one frame.",
+    help="Spatial surprise, the trained model gaze, or a baseline: saliency, entropy or center.",
 )
 @click.option(
     "--view",

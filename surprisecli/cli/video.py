@@ -6,10 +6,12 @@ from functools import partial
 import click
 
 from surprisecli.cli.batch import Batch, Job
-from surprisecli.cli.clip_options import clip_options, spatial_weight_option
+from surprisecli.cli.clip_options import clip_options
+from surprisecli.cli.model_options import model_options
 from surprisecli.cli.options import PATH, batch_options
 from surprisecli.io.kinds import VIDEO_SUFFIXES
 from surprisecli.models.catalog import MODELS
+from surprisecli.models.video.settings import VideoSettings
 from surprisecli.pipelines.options import VIEWS, check_span
 
 
@@ -27,13 +29,13 @@ from surprisecli.pipelines.options import VIEWS, check_span
     type=click.Choice(MODELS, case_sensitive=False),
     default="surprise",
     show_default=True,
-    help="What to map.",
+    help="What to map. The model paper is surprise exactly as Itti and Baldi describe it.",
 )
 @click.option(
     "--channels", is_flag=True, help="Store each channel, and temporal and spatial surprise."
 )
 @clip_options
-@spatial_weight_option
+@model_options
 @click.option(
     "--prior",
     type=click.Choice(["first-frame", "black"]),
@@ -46,13 +48,10 @@ def video(
     inputs: tuple[str, ...],
     view: str,
     model: str,
-    channels: bool,
     start: float,
     end: float | None,
-    size: tuple[int, int] | None,
     fps: Fraction | None,
-    spatial_weight: float,
-    prior: str,
+    settings: VideoSettings,
     batch: Batch,
 ) -> None:
     """Map the surprise in each frame of a clip.
@@ -76,13 +75,9 @@ def video(
       surprise video clips -o 'out/{dir}/{stem}.npz' --skip-existing
     """
     check_span(start, end)
-    from surprisecli.models.video.settings import VideoSettings
     from surprisecli.pipelines.video import channel_names, stream_video
     from surprisecli.pipelines.video_outputs import FORMATS, HEADER, rows
 
-    settings = VideoSettings(
-        size=size, spatial_weight=spatial_weight, prior=prior, channels=channels
-    )
     pipeline = partial(
         stream_video, model=model, settings=settings, start=start, end=end, fps=fps, view=view
     )

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from surprisecli.arrays import Floats32, Picture
 from surprisecli.models.pictures import fit_frame
+from surprisecli.models.video.change import ChangeRecipe
 from surprisecli.models.video.channels import STATIC_CHANNELS
 from surprisecli.models.video.front_end import FrontEnd, Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
@@ -18,7 +19,7 @@ class Maps:
     master: Floats32
     """From 0 to 1."""
     channels: dict[str, Floats32] = field(default_factory=dict)
-    """If the settings ask for them and the model has any, the maps behind the master map."""
+    """The maps behind the master map, if the model has any and the settings ask for them."""
 
 
 class Model(abc.ABC):
@@ -30,9 +31,9 @@ class Model(abc.ABC):
     channels: ClassVar[tuple[str, ...]] = ()
     """The features whose maps make up the master map."""
     parts: ClassVar[tuple[str, ...]] = ()
-    """Other maps that it gives among its channels."""
-    uses_features: ClassVar[bool] = False
-    """Whether it reads the 72 feature maps of an observation."""
+    """Other maps that it gives among its channels, if the settings ask for channels."""
+    change: ChangeRecipe | None = None
+    """If it reads the 72 feature maps: how it wants those of flicker and motion made."""
     suits_stills: ClassVar[bool] = True
     """Whether it is offered for still images as well as for clips."""
     warm_up = 0.0
@@ -59,8 +60,8 @@ class Model(abc.ABC):
 
         Unless a model has a method of its own, it sees the still as the first frame of a clip.
         """
-        model = cls((picture.shape[1], picture.shape[0]), VideoSettings(channels=True))
-        front_end = FrontEnd(model.size, features=cls.uses_features)
+        model = cls((picture.shape[1], picture.shape[0]), VideoSettings())
+        front_end = FrontEnd(model.size, [model.change])
         maps = model.update(front_end.observe(fit_frame(picture, model.size), 0.0))
         channels = {name: maps.channels[name] for name in STATIC_CHANNELS if name in cls.channels}
         return Maps(maps.master, channels), model.size

@@ -7,6 +7,7 @@ from surprisecli.errors import CallError
 
 MODELS = {
     "surprise": "video.surprise:SurpriseModel",
+    "paper": "video.surprise:PaperModel",
     "saliency": "video.baselines:SaliencyModel",
     "entropy": "video.baselines:EntropyModel",
     "center": "video.baselines:CenterModel",

@@ -34,7 +34,17 @@ class SeparableSum:
         down = np.stack([down for down, _ in terms], axis=1)
         self._down = down.reshape(-1, len(down)).astype(np.float32)
         self._across = np.vstack([across.T for _, across in terms]).astype(np.float32, order="C")
+        self._across_cells = np.ascontiguousarray(self._across.T)
 
     def __call__(self, maps: Floats32) -> Floats32:
         """Filter a stack of maps."""
         return (self._down @ maps).reshape(*maps.shape[:2], -1) @ self._across
+
+    def by_cell(self, maps: Floats32) -> Floats32:
+        """Filter (rows, columns, maps), a column and then a row at a time.
+
+        BLAS would share a larger product among its threads, whose number would then matter.
+        """
+        down = np.empty((len(self._down), *maps.shape[1:]), np.float32)
+        np.matmul(self._down, maps.swapaxes(0, 1), out=down.swapaxes(0, 1))
+        return self._across_cells @ down.reshape(len(maps), -1, maps.shape[2])

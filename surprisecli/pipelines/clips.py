@@ -25,6 +25,7 @@ ClipSource = PathLike | Iterable[Picture]
 """A file, numbered images such as "frames/%04d.png", "pipe:" for stdin, or uint8 frames."""
 
 _QUEUED_PIXELS = 1 << 23  # In the frames that wait between two steps.
+_WARM_UP_FRAMES = 4  # A model with any memory sees so many, however far apart they are.
 
 
 class Analysed(NamedTuple):
@@ -65,7 +66,8 @@ def analyse(
                 return items
             return stack.enter_context(ahead(items, depth=depth, may_hang=not clip.can_reopen))
 
-        frames = clip.frames(first - engine.warm_up, end)
+        warm_up = engine.warm_up and max(engine.warm_up, float(_WARM_UP_FRAMES / clip.rate))
+        frames = clip.frames(first - warm_up, end)
         pictures = step(((f, clip.picture(f, engine.size)) for f in frames), from_threads=2)
         seen = step(((f, engine.observe(p, f.time)) for f, p in pictures), from_threads=2)
         results = step((Analysed(f, o.picture, engine.respond(o)) for f, o in seen), from_threads=3)

@@ -49,8 +49,10 @@ def stream_video(
         open_clip(source, times, fps) as clip,
         contextlib.ExitStack() as stack,
     ):
-        engine = Engine([model], clip.size, dataclasses.replace(settings, channels=True))
-        meta = _meta(clip, model, settings, start, end, fps)
+        shown = dataclasses.replace(settings, channels=True) if view == "channels" else settings
+        engine = Engine([model], clip.size, shown)
+        used = dataclasses.replace(engine.models[model].settings, channels=settings.channels)
+        meta = _meta(clip, model, used, start, end, fps)
         outputs = VideoOutputs(clip, engine.models[model], view, names, meta)
         writers = [stack.enter_context(outputs.open(path)) for path in paths]
         results = analyse(clip, engine, start=start, end=end)

@@ -9,10 +9,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from surprisecli import VideoStream, read_frames
+from surprisecli import VideoSettings, VideoStream, analyse_video, read_frames
 from surprisecli.drawing.timeline import Timeline
 from surprisecli.drawing.views import colorize
-from tests.clips import SAMPLES, column, decode, describe, encode, listen, pattern, rows
+from tests.clips import (
+    SAMPLES,
+    assert_refused,
+    column,
+    decode,
+    describe,
+    encode,
+    listen,
+    pattern,
+    rows,
+)
 
 
 def dot_clip(name, width=320, height=180, x=240, y=50):
@@ -136,3 +146,26 @@ def test_a_map_video_has_the_maps_colors(surprise):
     y, x = (((np.arange(n) + 0.5) / n - 0.5) * 4 for n in (480, 640))
     expected = 255 * matplotlib.colormaps["inferno"](np.exp(-(y[:, None] ** 2 + x**2) / 2))[..., :3]
     assert abs(decode("o.mp4")[0][0] - expected).mean() < 2
+
+
+def test_the_npz_records_the_settings_that_were_used(surprise):
+    def recorded(*options):
+        assert surprise("video", clip, "-o", "a.npz", "--overwrite", *options).exit_code == 0
+        return json.loads(str(np.load("a.npz")["meta"]))["settings"]
+
+    clip = pattern("a.mp4", frames=5)
+    paper = recorded("--model", "paper")
+    assert paper["time_constants"] == pytest.approx([0.033185 / -np.log(0.7)] * 5)
+    assert (paper["stages"], paper["leak"], paper["camera_compensation"]) == (5, 0.075, False)
+    options = ["--stages", 3, "--time-constants", 0.2, "--leak", 0, "--no-camera-compensation"]
+    own = recorded(*options, "--channel-weights", "Motion=2,color=0")
+    assert own["time_constants"] == pytest.approx([0.2, 0.3, 0.45])
+    assert (own["leak"], own["camera_compensation"]) == (0, False)
+    assert list(own["channel_weights"].values()) == [1, 0, 1, 1, 2]
+    fields = {name: value for name, value in own.items() if name not in ("start", "end", "fps")}
+    again = analyse_video(clip, settings=VideoSettings(**fields))
+    np.testing.assert_array_equal(again.master, np.load("a.npz")["master"])
+
+
+def test_the_papers_model_is_not_for_stills(surprise):
+    assert_refused(surprise("image", SAMPLES / "shapes.png", "--model", "paper"), 2, "for clips")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from surprisecli import InputError, evaluate, read_maps
+from surprisecli import InputError, analyse_video, evaluate, read_maps
 from tests.clips import SAMPLES, ffmpeg
 
 STORED = Path(__file__).parents[3] / "shared/cases/stored-0.1.0"
@@ -90,5 +90,7 @@ def test_other_files_are_refused(tmp_path):
 def test_what_the_release_itself_wrote_opens():
     arrays, video = read_maps(STORED / "ball.npz"), read_maps(STORED / "ball.mkv")
     np.testing.assert_allclose(video.master, arrays.master, atol=1 / 65535)
+    paper = analyse_video(CLIP, model="paper")
+    np.testing.assert_allclose(paper.master, arrays.master, atol=1e-3)
     still = read_maps(STORED / "shapes.npz")
     assert still.master.shape == still.display_size[::-1]

@@ -16,8 +16,8 @@ from surprisecli.models.events.scene_changes import SceneWatch
 from surprisecli.models.video.channels import CHANNELS
 from surprisecli.models.video.settings import VideoSettings
 
-MODEL = "surprise"
-SETTINGS = VideoSettings(spatial_weight=0, channels=True)
+MODEL = "paper"
+SETTINGS = VideoSettings(spatial_weight=0)
 """Only change makes an event, so spatial surprise is left out."""
 
 MOMENT_SECONDS = 0.25

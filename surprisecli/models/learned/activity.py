@@ -6,17 +6,19 @@ import numpy as np
 
 from surprisecli.arrays import Floats32
 from surprisecli.jit import kernel
-from surprisecli.models.learned.appearance import Appearance, excess_surprise
+from surprisecli.models.base import Maps
+from surprisecli.models.learned.appearance import Appearance
 from surprisecli.models.learned.motion import Motion, carried
 
 f32 = np.float32
 
-ACTIVITY_PLANES = 26
+ACTIVITY_PLANES = 35
+SURPRISE = 4
+"""The plane with the logarithm of the master map of surprise."""
 
 _NOMINAL_SECONDS = 1 / 15  # Motion is scaled to this interval.
 _LONGEST_SECONDS = 0.5  # Flow is lost over longer intervals, so they count as this.
 _AVERAGE_SECONDS = 0.3, 1.5
-_BELIEF_SECONDS = 1.0
 _LEAD = 4  # Intervals by which moving things are extrapolated.
 
 
@@ -56,20 +58,18 @@ class Activity:
         self._grid, self._appearance, self._coordinates = grid, appearance, coordinates(grid)
         self._time = start
         self._averages = [Average(seconds) for seconds in _AVERAGE_SECONDS]
-        self._beliefs = Average(_BELIEF_SECONDS)
 
-    def update(self, features: Floats32, motion: Motion, time: float) -> Floats32:
-        """(ACTIVITY_PLANES, cells), from `pooled` features and the motion since the last call."""
+    def update(self, features: Floats32, surprise: Maps, motion: Motion, time: float) -> Floats32:
+        """(ACTIVITY_PLANES, cells), from a frame's `pooled` features, its surprise, and the motion
+        since the last call."""
         interval, self._time = time - self._time, time
         pace = f32(_NOMINAL_SECONDS / min(interval, _LONGEST_SECONDS))
         own, camera = motion.own * pace, motion.camera * pace
-        fine = features[:, 0]
-        moving = np.array([40 * _lengths(own), 2 * pace * motion.flicker])
-        seen = np.array([fine[0], fine[1:3].sum(0), fine[3:7].sum(0), *moving])
-        novelty = excess_surprise(self._beliefs.planes if self._beliefs else seen, seen)
-        self._beliefs.add(seen, time)
-        changes = 4 * motion.unexplained, pace * fine[8:].sum(0)
-        now = np.log1p([*moving, *changes, 4 * novelty[:3].sum(0), novelty[3:].sum(0)])
+        moving = np.array([40 * _lengths(own), 2 * features[7, 0]])
+        changes = 4 * motion.unexplained, 100 * features[8:, 0].sum(0)
+        intensity, color, orientation, *dynamic = (m.ravel() for m in surprise.channels.values())
+        surprises = 300 * surprise.master.ravel(), 8 * color, 4 * (intensity + orientation)
+        now = np.log1p([*moving, *changes, *surprises, *(4 * values for values in dynamic)])
         for average in self._averages:
             average.follow(motion)
             average.add(now, time)

@@ -16,14 +16,16 @@ from surprisecli.vector_math import exp, log
 
 f32 = np.float32
 
-APPEARANCE_PLANES = 26
-LUMA, SKIN = 16, 19
-"""The planes with each cell's brightness, and its likeness to skin from 0 to 1."""
+APPEARANCE_PLANES = 23
+SKIN = 16
+"""The plane that says how far each cell's color could be that of any skin, from 0 to 1."""
 SMALL = 4
 """Working pixels along the side of a pixel of the small picture."""
 
 _NEIGHBORHOOD = 8  # A sigma, in cells.
-_SKIN_RED, _SKIN_BLUE = (0.19, 0.09), (-0.13, 0.09)  # Mean and sigma of chroma over luma.
+_WARMEST = 0.6  # Red less blue chroma, over luma. Skin runs from gray, at 0, up to this.
+_HUE_RANGE = 0.05, 0.35  # How far its red plus blue may be from 0: at gray, and for each warmth.
+_SOFTNESS = 0.03
 
 
 class View(NamedTuple):
@@ -48,7 +50,7 @@ def shrink(picture: NDArray, factor: int) -> NDArray:
 
 
 @kernel
-def excess_surprise(beliefs: Floats32, seen: Floats32) -> Floats32:
+def _excess_surprise(beliefs: Floats32, seen: Floats32) -> Floats32:
     """The surprise of Gamma beliefs, counted only where they see more than they expect."""
     out = np.empty_like(seen)
     for plane in range(len(seen)):
@@ -68,7 +70,7 @@ def _chroma_bin(chroma: int) -> int:
 
 @kernel
 def _color_cues(small: Picture, out: Floats32) -> None:
-    """Per cell: luma, two chromas, likeness to skin, the rarity of its colors and of its lumas."""
+    """Per cell: whether it could be skin, and the rarity of its colors and of its lumas."""
     height, width = small.shape[0], small.shape[1] // 3
     bins = np.empty((2, height, width), np.uint16)
     shares = np.zeros((2, 1024), f32)
@@ -84,9 +86,9 @@ def _color_cues(small: Picture, out: Floats32) -> None:
         for i in range(1024):
             shares[kind, i] = -log(shares[kind, i] / f32(height * width) + f32(1e-3))
     side = CELL // SMALL
-    sums = np.empty((6, width), f32)
+    sums = np.empty((3, width), f32)
     for row in range(height // side):
-        for plane in range(6):
+        for plane in range(3):
             for x in range(width):
                 sums[plane, x] = 0
         for y in range(row * side, (row + 1) * side):
@@ -94,17 +96,18 @@ def _color_cues(small: Picture, out: Floats32) -> None:
             for x in range(width):
                 luma = f32(line[3 * x])
                 red, blue = f32(line[3 * x + 1]) - f32(128), f32(line[3 * x + 2]) - f32(128)
-                scale = f32(1) / (f32(0.5) * luma + f32(50))
-                u = (red * scale - f32(_SKIN_RED[0])) * f32(1 / _SKIN_RED[1])
-                v = (blue * scale - f32(_SKIN_BLUE[0])) * f32(1 / _SKIN_BLUE[1])
-                sums[0, x] += luma
-                sums[1, x] += red
-                sums[2, x] += blue
-                sums[3, x] += exp(max(f32(-0.5) * (u * u + v * v), f32(-20)))
+                scale = f32(1) / (luma + f32(10))
+                warmth, hue = (red - blue) * scale, abs(red + blue) * scale
+                beyond = max(
+                    max(-warmth, warmth - f32(_WARMEST)),
+                    hue - f32(_HUE_RANGE[0]) - f32(_HUE_RANGE[1]) * warmth,
+                )
+                distance = max(beyond, f32(0)) * f32(1 / _SOFTNESS)
+                sums[0, x] += exp(max(f32(-0.5) * distance * distance, f32(-20)))
             for kind in range(2):
                 for x in range(width):
-                    sums[4 + kind, x] += shares[kind, bins[kind, y, x]]
-        for plane in range(6):
+                    sums[1 + kind, x] += shares[kind, bins[kind, y, x]]
+        for plane in range(3):
             for column in range(width // side):
                 total = f32(0)
                 for x in range(side):
@@ -128,21 +131,21 @@ class Appearance:
     def spatial_surprise(self, maps: Floats32) -> Floats32:
         """How far (maps, cells) exceed their neighborhoods, on a logarithmic scale."""
         around = (self._down @ maps.reshape(-1, *self._grid) @ self._across).reshape(maps.shape)
-        return np.log(excess_surprise(around, maps) + f32(0.05))
+        return np.log(_excess_surprise(around, maps) + f32(0.05))
 
     def __call__(self, view: View, features: Floats32) -> Floats32:
         """(APPEARANCE_PLANES, cells), from a picture and its `pooled` features."""
         intensity, color, angles = features[0], features[1] + features[2], features[3:7]
         oriented, corners = angles.sum(axis=0), angles.min(axis=0)
         contrasts = np.concatenate([intensity, color, oriented, corners, angles[::2].sum(axis=1)])
-        colors = np.empty((6, *self._grid), f32)
+        colors = np.empty((3, *self._grid), f32)
         _color_cues(view.small.reshape(len(view.small), -1), colors)
         details = [_detail(view.grey, CELL), _detail(view.half_grey, CELL // 2)]
         channels = np.array([intensity[0], color[0], oriented[0], 4 * corners[0]])
         return np.concatenate(
             [
                 np.log(np.concatenate([contrasts, details]) + f32(1)),
-                colors.reshape(6, -1),
+                colors.reshape(3, -1),
                 self.spatial_surprise(channels),
             ]
         )

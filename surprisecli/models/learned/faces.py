@@ -16,12 +16,15 @@ f32 = np.float32
 
 FACE_PLANES = 6
 """Near misses, frontal hits, profile hits, hits on skin, and their cores and surroundings."""
-CORES = 4
-"""The plane of the cores."""
+ON_SKIN, CORES, SURROUNDINGS = 3, 4, 5
+"""The planes of the hits on skin."""
 
 _SCALE_STEP = 1.2
 _NEAR_MISS = 11  # The fewest stages that count for anything.
 _CORE, _FACE, _SURROUNDINGS = 0.1, 0.2, 0.6  # Sigmas, in sides of the window.
+_AROUND = 17, 17  # Pixels, a little under a window.
+_LOGS = np.rint(60 * np.log1p(np.arange(256) / 4)).astype(np.uint8)
+_CAPPED = np.rint(128 + 100 * np.tanh((np.arange(256) - 128) / 48)).astype(np.uint8)
 
 
 @functools.cache
@@ -52,7 +55,7 @@ def face_evidence(
         size = round(width), round(height)
         if grey.shape[1] > 1.7 * width:
             grey = _resize(grey, (round(1.2 * width), round(1.2 * height)))
-        passed = stages_passed(_resize(grey, size), searched)
+        passed = stages_passed(_evened(_resize(grey, size)), searched)
         kind, row, column = np.unravel_index(np.flatnonzero(passed >= _NEAR_MISS), passed.shape)
         sides = np.full((2, len(kind)), WINDOW) / np.array(size)[:, None]
         centers = (np.array([column, row]) * (STEP / WINDOW) + 0.5) * sides
@@ -87,6 +90,17 @@ def _sum_bells(weights: Floats32, down: Floats32, across: Floats32) -> Floats32:
                     for x in range(across.shape[1]):
                         out[plane, y, x] += height * across[window, x]
     return out
+
+
+def _evened(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Each pixel over the mean around it, with strong edges capped (after Tan and Triggs, 2010).
+
+    The cascades miss more dark faces than light ones. On this picture, they find both alike.
+    """
+    logs = cv2.LUT(grey, _LOGS)
+    return np.asarray(
+        cv2.LUT(cv2.addWeighted(logs, 1, cv2.blur(logs, _AROUND), -1, 128), _CAPPED), np.uint8
+    )
 
 
 def _resize(grey: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:

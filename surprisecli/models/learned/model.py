@@ -6,30 +6,59 @@ import numpy as np
 
 from surprisecli.arrays import Floats32, Picture
 from surprisecli.models.base import Maps, Model
-from surprisecli.models.learned.cues import GROUPS, POSITION, ClipCues, still_cues
+from surprisecli.models.gaussians import blur_matrices
+from surprisecli.models.learned.activity import SURPRISE
+from surprisecli.models.learned.cues import (
+    GROUPS,
+    POSITION,
+    WARM_UP,
+    ClipCues,
+    on_faces,
+    still_cues,
+)
+from surprisecli.models.learned.motion import carried, cell_places
 from surprisecli.models.learned.network import Readout, Weights, shipped_weights
 from surprisecli.models.pictures import fit_frame
 from surprisecli.models.still.features import resample
 from surprisecli.models.video.front_end import Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
 
+f32 = np.float32
+
 _FADE_SECONDS = 0.025
+_LEAD_SECONDS = 0.04  # Makes up for the fade, and for cues that compare with an earlier frame.
+_FLOW_SIGMA = 2.0  # Cells.
+_CLIP_SURPRISE_POWER = 0.25
 _SURPRISE_SHARE = 0.3
+_FACE_SURPRISE = 3  # Times the highest in the picture.
 _FLAT_SURPRISE = 1e-3  # A flat picture has none, yet is looked at.
 _CENTER_SIGMA = 0.2  # Of the width and of the height.
 
 
-class Fader:
-    """Moves a map toward the latest one, so that it changes smoothly between analysed frames."""
+class Follower:
+    """Gives a map for every frame from those of the analysed ones.
 
-    def __init__(self) -> None:
+    Each hot spot moves on with the flow beneath it, so it stays on its object between two answers,
+    and the map fades from one answer to the next.
+    """
+
+    def __init__(self, grid: tuple[int, int]) -> None:
+        self._cells, self._blur = cell_places(*grid), blur_matrices(grid, _FLOW_SIGMA)
         self._shown: Floats32 | float = 0.0
         self._time = -math.inf
 
-    def __call__(self, latest: Floats32, time: float) -> Floats32:
+    def answer(self, probability: Floats32, flow: Floats32, time: float) -> None:
+        """Take the map of an analysed frame, with its flow from `ClipCues`."""
+        weights = np.square(probability / probability.max()) + f32(1e-3)
+        sums = self._blur[0] @ np.array([weights, *(weights * flow)]) @ self._blur[1]
+        self._latest, self._flow, self._answered = probability, np.dstack(sums[1:] / sums[0]), time
+
+    def __call__(self, time: float) -> Floats32:
         """The map to show at this time."""
+        ahead = f32(time - self._answered + _LEAD_SECONDS)
+        moved = carried(self._latest, self._cells - ahead * self._flow)
         kept = math.exp((self._time - time) / _FADE_SECONDS)
-        self._shown, self._time = (1 - kept) * latest + kept * self._shown, time
+        self._shown, self._time = (1 - kept) * moved + kept * self._shown, time
         return self._shown
 
 
@@ -40,22 +69,21 @@ class GazeModel(Model):
     its own; for another size, only its map is resampled.
     """
 
-    warm_up = 2.0
+    warm_up = WARM_UP
 
     def __init__(self, display_size: tuple[int, int], settings: VideoSettings) -> None:
         super().__init__(display_size, settings)
-        self._cues, self._fader = ClipCues(display_size), Fader()
-        width, height = self._cues.size
-        self._readout = Readout((height // CELL, width // CELL), shipped_weights("clip"))
-        self._latest: Floats32
+        self._cues = ClipCues(display_size)
+        grid = self._cues.size[1] // CELL, self._cues.size[0] // CELL
+        self._readout, self._follower = Readout(grid, shipped_weights("clip")), Follower(grid)
 
     def update(self, observation: Observation) -> Maps:
         """Take the next frame."""
-        picture = fit_frame(observation.picture, self._cues.size)
-        if self._cues.wants(picture, observation.time):
-            cues = self._cues.update(picture, observation.time)
-            self._latest = resample(self._readout(cues), self.grid[::-1])
-        probability = self._fader(self._latest, observation.time)
+        time = observation.time
+        if self._cues.wants(time):
+            cues, flow = self._cues.update(fit_frame(observation.picture, self._cues.size), time)
+            self._follower.answer(probability_in_clip(cues, self._readout), flow, time)
+        probability = resample(self._follower(time), self.grid[::-1])
         return Maps(probability / probability.max())
 
     @classmethod
@@ -66,14 +94,27 @@ class GazeModel(Model):
         return Maps(probability / probability.max()), (columns * CELL, rows * CELL)
 
 
+def probability_in_clip(cues: Floats32, readout: Readout) -> Floats32:
+    """The probability that gaze goes to each cell.
+
+    A few dozen clips teach the readout to lean on the center. Pooling it with surprise corrects
+    some of that.
+    """
+    odds = readout(cues) * np.exp(f32(_CLIP_SURPRISE_POWER) * cues[GROUPS["activity"]][SURPRISE])
+    return odds / odds.sum()
+
+
 def probability_of_still(cues: Floats32, weights: Weights) -> Floats32:
     """The probability that gaze goes to each cell.
 
     The stills of the training set were chosen for their many objects, away from the center. To
     suit plainer photographs too, the readout is pooled with spatial surprise and a central blob.
+    A face counts as surprising there, whatever its tone.
     """
     learned = Readout(cues.shape[1:], weights)(cues)
-    surprise = cues[GROUPS["figures"]][0] + _FLAT_SURPRISE
+    surprise = (
+        np.maximum(cues[GROUPS["figures"]][0], _FACE_SURPRISE * on_faces(cues)) + _FLAT_SURPRISE
+    )
     center = np.exp(-cues[POSITION][:2].sum(axis=0) / (8 * _CENTER_SIGMA**2))
     odds = learned ** (1 - _SURPRISE_SHARE) * surprise**_SURPRISE_SHARE * center
     return odds / odds.sum()

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.arrays import Floats32, Picture
+from surprisecli.arrays import Floats32, Floats64, Picture
 from surprisecli.models.learned.appearance import SMALL, shrink
+from surprisecli.models.video.camera import STILL
 from surprisecli.models.video.settings import CELL
 
 f32 = np.float32
@@ -21,11 +22,9 @@ class Motion(NamedTuple):
     origins: Floats32
     """(rows, columns, 2): the x and y in the earlier grid that each cell came from."""
     camera: Floats32
-    """(2, cells): the flow that an affine motion of the camera explains, backward in time."""
+    """(2, cells): the flow that the camera's motion explains, backward in time."""
     own: Floats32
     """(2, cells): the rest of the flow."""
-    flicker: Floats32
-    """The change in grey levels after undoing the camera's motion."""
     unexplained: Floats32
     """The change after undoing all flow: a mouth that opens, or a thing that appears."""
 
@@ -36,43 +35,23 @@ class MotionMeter:
     def __init__(self, grid: tuple[int, int]) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
-        self._cells = _places(*grid)
-        self._pixels = _places(grid[0] * _SIDE, grid[1] * _SIDE)
-        self._basis = np.vstack([self._cells.reshape(-1, 2).T, np.ones(grid[0] * grid[1])])
+        self._cells = cell_places(*grid)
+        self._pixels = cell_places(grid[0] * _SIDE, grid[1] * _SIDE)
+        centered = self._cells.reshape(-1, 2).T - (np.array(grid[::-1])[:, None] - 1) / 2
+        self._basis = np.vstack([centered, np.full(centered.shape[1], 1 / CELL)])
 
-    def __call__(self, now: Picture, before: Picture) -> Motion:
-        """Measure the motion between two pictures."""
+    def __call__(self, now: Picture, before: Picture, camera: Floats64) -> Motion:
+        """Measure the motion between two pictures, between which the `camera` moved so."""
         flow = self._flow.calc(now, before, None)  # type: ignore[call-overload]
         steps = shrink(flow, _SIDE) / f32(_SIDE)
-        flat = steps.reshape(-1, 2).T
-        affine = self._camera(flat)
-        camera = (affine @ self._basis).astype(f32)
-        # The same motion, from the small picture's pixels to those of the one before.
-        warp = affine + np.eye(2, 3)
-        warp[:, 2] = _SIDE * affine[:, 2] - affine[:, :2].sum(axis=1) * (_SIDE - 1) / 2
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        steady = cv2.warpAffine(
-            before, warp, now.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        followed = carried(before, self._pixels + flow)
-        flicker, unexplained = (
-            shrink(cv2.absdiff(now, other).astype(f32), _SIDE).ravel()
-            for other in (steady, followed)
-        )
-        return Motion(self._cells + steps, camera, flat - camera, flicker, unexplained)
-
-    def _camera(self, steps: Floats32) -> NDArray[np.float64]:
-        """The affine flow that most cells follow, by reweighted least squares."""
-        basis, steps = self._basis[:, ::3], steps[:, ::3]
-        affine = np.zeros((2, 3))
-        affine[:, 2] = np.sort(steps, axis=1)[:, steps.shape[1] // 2]
-        for _ in range(3):
-            weighted = basis / (np.square(steps - affine @ basis).sum(axis=0) + 1e-3)
-            affine = np.linalg.solve(weighted @ basis.T, weighted @ steps.T).T
-        return affine
+        shared = ((camera - STILL)[:2] @ self._basis).astype(f32)
+        left = cv2.absdiff(now, carried(before, self._pixels + flow))
+        unexplained = shrink(left.astype(f32), _SIDE).ravel()
+        return Motion(self._cells + steps, shared, steps.reshape(-1, 2).T - shared, unexplained)
 
 
-def _places(rows: int, columns: int) -> Floats32:
+def cell_places(rows: int, columns: int) -> Floats32:
+    """(rows, columns, 2): the x and y of each cell of a grid."""
     return np.dstack(np.meshgrid(np.arange(columns, dtype=f32), np.arange(rows, dtype=f32)))
 
 

@@ -7,6 +7,7 @@ from surprisecli.arrays import Floats32, Floats64
 from surprisecli.jit import kernel, summing_kernel
 from surprisecli.models.base import Maps, Model
 from surprisecli.models.gaussians import SeparableSum, mean_matrix
+from surprisecli.models.video.change import ChangeRecipe
 from surprisecli.models.video.channels import CHANNEL_MAPS, CHANNELS
 from surprisecli.models.video.front_end import Observation
 from surprisecli.models.video.settings import CELL, VideoSettings
@@ -84,7 +85,7 @@ class SaliencyModel(Model):
     """
 
     channels = CHANNELS
-    uses_features = True
+    change: ChangeRecipe = ChangeRecipe()
     warm_up = 2.0  # It needs the frame before, even at a low frame rate.
 
     def __init__(self, display_size: tuple[int, int], settings: VideoSettings) -> None:
@@ -105,10 +106,10 @@ class SaliencyModel(Model):
 
     def update(self, observation: Observation) -> Maps:
         """The saliency of this frame alone."""
-        sharpened = self._compete(observation.features)
+        sharpened = self._compete(observation.features(self.change))
         sums = np.stack([sharpened[maps].sum(axis=0) for maps in CHANNEL_MAPS.values()])
         channels = self._compete(sums)
         total = channels.sum(axis=0)
         peak = max(total.max(), f32(1))  # Less than one gray level is rounding, not contrast.
         named = dict(zip(CHANNEL_MAPS, channels / peak, strict=True))
-        return Maps(total / peak, named if self.settings.channels else {})
+        return Maps(total / peak, named)

@@ -8,6 +8,7 @@ CHANNEL_MAPS = {
     "motion": slice(48, 72),
 }
 CHANNELS = tuple(CHANNEL_MAPS)
+CHANNEL_SIZES = tuple(maps.stop - maps.start for maps in CHANNEL_MAPS.values())
 STATIC_CHANNELS = CHANNELS[:3]
 """The channels that need no earlier frame. Their maps come first."""
 N_MAPS = 72

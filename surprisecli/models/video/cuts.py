@@ -1,36 +1,35 @@
 """Noticing that the whole picture has changed from one frame to the next."""
 
 from collections import deque
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surprisecli.arrays import Picture
-
-_SAMPLES = 64  # Across the shorter side, at least.
-_CHANGED = 12  # Gray levels.
-_ABRUPT = 0.25  # The rise in the share of changed samples that makes a cut.
+_CHANGED = 4, 12  # Gray levels. Between these, a sample changes by half the picture's deviation.
+_ABRUPT = 0.25  # The rise in the share of changed samples that makes a jump.
+_SAME_SCENE = 0.8  # The correlation of two pictures.
 
 
-class CutDetector:
-    """Watches a sparse sample of the green pixels, in frames of one size.
+class JumpDetector:
+    """At a cut or a flash, far more of the picture changes than in any of the last frames.
 
-    At a cut, far more samples change than in any of the last frames. A pan changes many samples
-    too, but it does so frame after frame.
+    A pan changes much of it too, but does so frame after frame.
     """
 
     def __init__(self) -> None:
-        self.sample: NDArray[np.int16] | None = None
-        """Of the latest frame."""
         self._changed: deque[float] = deque(maxlen=12)
 
-    def update(self, picture: Picture) -> bool:
-        """Take the next RGB frame, and say whether a cut precedes it."""
-        step = max(min(picture.shape[:2]) // _SAMPLES, 1)
-        before, self.sample = self.sample, picture[::step, ::step, 1].astype(np.int16).ravel()
-        if before is None:
-            return False
-        changed = np.count_nonzero(abs(self.sample - before) > _CHANGED) / len(before)
-        cut = len(self._changed) >= 3 and changed > max(self._changed) + _ABRUPT
+    def update(self, now: NDArray[Any], before: NDArray[Any]) -> bool:
+        """Take samples of a frame's gray levels and of an earlier one's. Say if there is a jump."""
+        least = min(max(before.ravel()[::7].std() / 2, _CHANGED[0]), _CHANGED[1])
+        changed = np.count_nonzero(abs(now - before) > least) / now.size
+        jump = len(self._changed) >= 3 and changed > max(self._changed) + _ABRUPT
         self._changed.append(changed)
-        return bool(cut)
+        return bool(jump)
+
+
+def same_scene(now: NDArray[Any], before: NDArray[Any]) -> bool:
+    """Whether two pictures differ in little but brightness and contrast."""
+    now, before = (values.ravel() - values.mean(dtype=np.float64) for values in (now, before))
+    return bool(now @ before > _SAME_SCENE * np.sqrt((now @ now + 1) * (before @ before + 1)))

@@ -4,6 +4,8 @@ A level has half the cells of the one below, rounded up, twice as far apart. Kee
 fixed is what makes a mirrored clip give the mirrored map. Beyond the edge, the edge repeats.
 """
 
+import math
+
 import numpy as np
 
 from surprisecli.arrays import Floats32
@@ -11,8 +13,9 @@ from surprisecli.jit import inline, kernel
 
 f32 = np.float32
 
-MARGIN = 2
-"""`halve_row` needs a scratch row this much longer than its source's, at each end."""
+RING = 6
+"""The rows of a level that `halve_row` needs at a time."""
+_MARGIN = 2  # Its scratch row is this much longer than its source's, at each end.
 
 
 @inline
@@ -33,9 +36,9 @@ def halve_row(source: Floats32, height: int, y: int, scratch: Floats32, out: Flo
     e, f = source[min(2 * y + 2, last) % ring], source[min(2 * y + 3, last) % ring]
     s = scratch
     for x in range(width):
-        s[x + MARGIN] = _binomial(height % 2 == 1, a[x], b[x], c[x], d[x], e[x], f[x])
-    s[0] = s[1] = s[MARGIN]
-    s[width + MARGIN] = s[width + MARGIN + 1] = s[width + 1]
+        s[x + _MARGIN] = _binomial(height % 2 == 1, a[x], b[x], c[x], d[x], e[x], f[x])
+    s[0] = s[1] = s[_MARGIN]
+    s[width + _MARGIN] = s[width + _MARGIN + 1] = s[width + 1]
     for x in range(len(out)):
         i = 2 * x
         out[x] = _binomial(width % 2 == 1, s[i], s[i + 1], s[i + 2], s[i + 3], s[i + 4], s[i + 5])
@@ -93,3 +96,31 @@ def center_surround(
     else:
         for i in range(len(out)):
             out[i] = sums[i]
+
+
+@kernel
+def _feature_maps(
+    levels: tuple[Floats32, ...], signs: Floats32, scratch: Floats32, out: Floats32
+) -> None:
+    for index in range(len(out)):
+        plane, center, gap = index // 6, index % 6 // 2, 3 + index % 2
+        fine, coarse = levels[center][plane], levels[center + gap][plane]
+        center_surround(fine, coarse, 1 / (1 << gap), signs[plane], scratch, out[index])
+
+
+class Pyramid:
+    """Room for levels 2 to 8 of several planes, for frames of one (width, height)."""
+
+    def __init__(self, planes: int, size: tuple[int, int]) -> None:
+        shapes = [[math.ceil(side / 2**level) for side in size[::-1]] for level in range(2, 9)]
+        self.levels = tuple(np.zeros((planes, *shape), f32) for shape in shapes)
+        self.row = np.zeros(size[0] + 2 * _MARGIN + 1, f32)
+        """Working memory for `halve`."""
+        self._scratch = np.zeros((2, math.prod(shapes[0])), f32)
+
+    def feature_maps(self, signs: Floats32) -> Floats32:
+        """Six maps for each of the first planes: centers at levels 2, 3 and 4, each against the
+        surrounds 3 and 4 levels above. `signs` has `center_surround`'s `darker` for each plane."""
+        maps = np.empty((6 * len(signs), *self.levels[2].shape[1:]), f32)
+        _feature_maps(self.levels, signs, self._scratch, maps.reshape(len(maps), -1))
+        return maps

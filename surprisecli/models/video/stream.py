@@ -28,8 +28,7 @@ class Engine:
         }
         self.warm_up = max((model.warm_up for model in self.models.values()), default=0.0)
         """The seconds that the slowest model needs."""
-        features = any(model.uses_features for model in self.models.values())
-        self.observe = FrontEnd(self.size, features=features).observe
+        self.observe = FrontEnd(self.size, [model.change for model in self.models.values()]).observe
 
     def respond(self, observation: Observation) -> dict[str, Maps]:
         """Each model's maps for the next observation."""
@@ -56,4 +55,5 @@ class VideoStream:
         self._engine = self._engine or Engine([self._model], display_size_of(frame), self._settings)
         picture = fit_frame(checked_picture(frame), self._engine.size)
         self._time = checked_time(time, after=self._time)
-        return self._engine.respond(self._engine.observe(picture, time))[self._model]
+        maps = self._engine.respond(self._engine.observe(picture, time))[self._model]
+        return maps if self._settings.channels else Maps(maps.master)

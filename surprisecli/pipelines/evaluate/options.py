@@ -8,7 +8,7 @@ from surprisecli.eyetracking.options import GazeOptions
 from surprisecli.models.video.settings import VideoSettings
 from surprisecli.version import __version__
 
-DEFAULT_MODELS = ("surprise", "saliency", "entropy", "center")
+DEFAULT_MODELS = ("surprise", "paper", "saliency", "entropy", "center")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from surprisecli.io.files import (
 )
 from surprisecli.metrics.gaze import GazePool
 from surprisecli.metrics.summary import resampling_unit
-from surprisecli.models.catalog import MODELS
+from surprisecli.models.catalog import MODELS, model_class, still_model
 from surprisecli.models.video.settings import DEFAULTS, VideoSettings
 from surprisecli.parallel.workers import Workers
 from surprisecli.pipelines.evaluate import pairing
@@ -75,7 +75,7 @@ def evaluate(
     finals = [path_for(name, items[0]) for name in results]
     written = finals + [path_for(name, item) for item in items for name in pictures]
     check_outputs(written, _inputs(items, sessions, list(named.values())), overwrite)
-    models = _texts(model) or (() if named else DEFAULT_MODELS)
+    models = _models(_texts(model), stills=items[0].is_still) if model or not named else []
     options = EvaluationOptions(
         models=tuple(dict.fromkeys([*models, "center"])),
         gaze=gaze or GazeOptions(),
@@ -105,6 +105,15 @@ def evaluate(
 
 def _texts(values: PathLike | Sequence[PathLike]) -> list[str]:
     return list(map(os.fspath, [values] if is_path(values) else values))  # type: ignore[arg-type]
+
+
+def _models(asked: list[str], *, stills: bool) -> list[str]:
+    """The models asked for, if they suit the stimuli, or else the default ones that do."""
+    for name in asked:
+        (still_model if stills else model_class)(name)
+    return asked or [
+        name for name in DEFAULT_MODELS if not stills or model_class(name).suits_stills
+    ]
 
 
 def _inputs(items: list[StimulusFile], sessions: list[Path], maps: list[str]) -> Iterator[Path]:

@@ -16,11 +16,11 @@ from tests.metrics.generated import FRAMES, GAZE_HEADER, N_SACCADES, following, 
 CENTER = "--model", "center"
 
 
-def test_by_default_it_prints_a_row_for_each_of_four_models(surprise, study):
+def test_by_default_it_prints_a_row_for_each_of_five_models(surprise, study):
     result = surprise("evaluate", study / "a.mp4", study / "a.csv")
     header, *lines = (line.split() for line in result.stdout.splitlines())
     assert header == ["model", "KL", "p", "AUC", "sAUC", "NSS"]
-    assert [line[0] for line in lines] == ["surprise", "saliency", "entropy", "center"]
+    assert [line[0] for line in lines] == ["surprise", "paper", "saliency", "entropy", "center"]
     assert "a tenth of the width" in result.stderr
     assert "36 saccades of 4 observers" in result.stderr
 

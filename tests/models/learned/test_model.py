@@ -124,8 +124,10 @@ print(hashlib.sha256(rolling_maps(15).tobytes() + still.tobytes()).hexdigest())
 
 
 def test_other_models_do_not_load_it():
-    code = "import sys, surprisecli.models.video, surprisecli.pipelines.image; print(*sys.modules)"
-    assert "models.gaze" not in run_python(code)
+    code = (
+        "import sys, surprisecli.pipelines.video, surprisecli.pipelines.image; print(*sys.modules)"
+    )
+    assert "models.learned" not in run_python(code)
 
 
 def test_the_weights_are_under_a_megabyte():

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import ndimage, stats
 
 from surprisecli import InputError, VideoSettings, VideoStream, video_maps
-from surprisecli.models.video.features import FeatureExtractor
+from surprisecli.models.video.change import ChangeRecipe
+from surprisecli.models.video.front_end import FrontEnd
 from tests.models.video import oracle
 
 
@@ -30,20 +31,20 @@ def clip(kind, width=256, height=192, count=8, speed=3):
 @pytest.mark.parametrize("kind", ["moving", "still", "dark", "noisy"])
 def test_master_map_matches_the_oracle(kind):
     frames, times = clip(kind), np.cumsum([0, 33, 33, 40, 66, 30, 33, 200]) / 1000
-    found = video_maps(frames, times, settings=VideoSettings(size=(256, 192)))
+    found = video_maps(frames, times, model="paper", settings=VideoSettings(size=(256, 192)))
     np.testing.assert_allclose(found, oracle.master_maps(frames, times), atol=1e-3)
 
 
 def test_master_map_matches_the_oracle_at_the_papers_size_and_prior():
     frames, times = clip("moving", 640, 480, 3), np.arange(3) / 30
-    found = video_maps(frames, times, settings=VideoSettings(prior="black"))
+    found = video_maps(frames, times, model="paper", settings=VideoSettings(prior="black"))
     np.testing.assert_allclose(found, oracle.master_maps(frames, times, black=True), atol=1e-3)
 
 
 @pytest.mark.parametrize(("rate", "lag"), [(15, 1), (45, 1), (50, 2), (60, 2), (120, 4)])
 def test_before_is_the_frame_nearest_to_33_ms_ago(rate, lag):
     frames, times = clip("moving", 96, 64, 12), np.floor(np.arange(12) / rate * 1000) / 1000
-    found = video_maps(frames, times, settings=VideoSettings(size=(96, 64)))
+    found = video_maps(frames, times, model="paper", settings=VideoSettings(size=(96, 64)))
     np.testing.assert_allclose(found, oracle.master_maps(frames, times, lag), atol=1e-3)
 
 
@@ -52,9 +53,10 @@ def test_features_match_the_oracle_at_any_size(columns, rows, seed):
     before, now = (
         scene(16 * columns, 16 * rows, seed + i).clip(0, 255).astype(np.uint8) for i in (0, 1)
     )
-    extractor = FeatureExtractor(16 * columns, 16 * rows)
-    extractor.update(before, 0)
-    np.testing.assert_allclose(extractor.update(now, 0.03), oracle.features(now, before), atol=2e-3)
+    front_end = FrontEnd((16 * columns, 16 * rows), [ChangeRecipe()])
+    front_end.observe(before, 0)
+    found = front_end.observe(now, 0.03).features(ChangeRecipe())
+    np.testing.assert_allclose(found, oracle.features(now, before), atol=2e-3)
 
 
 def test_saliency_matches_the_oracle():
