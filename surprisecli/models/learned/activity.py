@@ -13,8 +13,8 @@ from surprisecli.models.learned.motion import Motion, carried
 f32 = np.float32
 
 ACTIVITY_PLANES = 35
-SURPRISE = 4
-"""The plane with the logarithm of the master map of surprise."""
+SURPRISE, RECENT_SURPRISE = 4, 13
+"""The planes with the logarithm of the master map of surprise: now, and its recent mean."""
 
 _NOMINAL_SECONDS = 1 / 15  # Motion is scaled to this interval.
 _LONGEST_SECONDS = 0.5  # Flow is lost over longer intervals, so they count as this.

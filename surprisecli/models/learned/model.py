@@ -7,7 +7,7 @@ import numpy as np
 from surprisecli.arrays import Floats32, Picture
 from surprisecli.models.base import Maps, Model
 from surprisecli.models.gaussians import blur_matrices
-from surprisecli.models.learned.activity import SURPRISE
+from surprisecli.models.learned.activity import RECENT_SURPRISE, SURPRISE
 from surprisecli.models.learned.cues import (
     GROUPS,
     POSITION,
@@ -28,9 +28,9 @@ f32 = np.float32
 _FADE_SECONDS = 0.025
 _LEAD_SECONDS = 0.04  # Makes up for the fade, and for cues that compare with an earlier frame.
 _FLOW_SIGMA = 2.0  # Cells.
-_CLIP_SURPRISE_POWER = 0.25
+_CLIP_SURPRISE_POWER, _RISE_POWER = 0.25, 0.75
 _SURPRISE_SHARE = 0.3
-_FACE_SURPRISE = 3  # Times the highest in the picture.
+_FACE_SURPRISE = 12  # Times the highest in the picture.
 _FLAT_SURPRISE = 1e-3  # A flat picture has none, yet is looked at.
 _CENTER_SIGMA = 0.2  # Of the width and of the height.
 
@@ -97,10 +97,13 @@ class GazeModel(Model):
 def probability_in_clip(cues: Floats32, readout: Readout) -> Floats32:
     """The probability that gaze goes to each cell.
 
-    A few dozen clips teach the readout to lean on the center. Pooling it with surprise corrects
-    some of that.
+    A few dozen clips teach the readout to lean on the center, and on where things have been.
+    Pooling it with surprise corrects the first, and with the rise of surprise the second.
     """
-    odds = readout(cues) * np.exp(f32(_CLIP_SURPRISE_POWER) * cues[GROUPS["activity"]][SURPRISE])
+    now, recent = cues[GROUPS["activity"]][[SURPRISE, RECENT_SURPRISE]]
+    odds = readout(cues) * np.exp(
+        f32(_CLIP_SURPRISE_POWER) * now + f32(_RISE_POWER) * (now - recent)
+    )
     return odds / odds.sum()
 
 
