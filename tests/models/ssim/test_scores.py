@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from surprisecli import SsimReference, weighted_ssim
 from surprisecli.errors import InputError
-from surprisecli.models.catalog import MODELS
+from surprisecli.models.catalog import MODELS, model_class
 from surprisecli.models.ssim.similarity import downsample, luma
 from tests.models.ssim.pictures import compressed, gray, shrunk, skimage_map
 from tests.models.still.stimuli import clouds
@@ -17,6 +17,7 @@ from tests.models.still.stimuli import clouds
 seeds = st.integers(0, 2**32 - 1)
 each_scale = pytest.mark.parametrize("scales", ["auto", "full", "multi"])
 each_pooling = pytest.mark.parametrize("pooling", ["average", "max", "fixations"])
+STILL_MODELS = [name for name in MODELS if model_class(name).suits_stills]
 REFERENCE = clouds(0, 230, 181)
 DISTORTED = compressed(REFERENCE, 15)
 
@@ -141,9 +142,9 @@ def test_a_models_weights_follow_the_formula():
 
 
 def test_the_model_changes_only_the_weighted_score():
-    found = [weighted_ssim(REFERENCE, DISTORTED, model=model) for model in MODELS]
+    found = [weighted_ssim(REFERENCE, DISTORTED, model=model) for model in STILL_MODELS]
     assert len({quality.ssim for quality in found}) == 1
-    assert len({quality.weighted_ssim for quality in found}) == len(MODELS)
+    assert len({quality.weighted_ssim for quality in found}) == len(STILL_MODELS)
 
 
 def test_a_negative_image_scores_0_on_many_scales():
