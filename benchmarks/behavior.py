@@ -15,7 +15,6 @@ import numpy as np
 from benchmarks.measure import heading, report
 from surprisecli import analyse_video, read_frames, read_image
 from tests.models.video import stimuli
-from tests.models.video.test_equations import scene
 
 PHOTOGRAPHS = 6
 
@@ -34,8 +33,7 @@ def main(data):
     paths = sorted((data / "image_gaze/osie").glob("*.jpg"))[:PHOTOGRAPHS]
     photos = [cv2.resize(read_image(p), (640, 480), interpolation=cv2.INTER_AREA) for p in paths]
     pairs = list(zip(photos, np.roll(photos, 1, axis=0), strict=True))
-    gray = np.full((480, 640, 3), 110, np.uint8)
-    clouds = [(scene(640, 480, seed) / 2 + 50).clip(0, 255).astype(np.uint8) for seed in range(3)]
+    clouds = [stimuli.texture(seed) for seed in range(3)]
     clips = [data / f"video_gaze/hevc/{n}.avi" for n in ("BQSquare", "FourPeople", "Vidyo3")]
     measures = {
         "Lag, ms": (max, lambda m: [1000 * stimuli.lag(m, p)[1] for p in photos]),
@@ -48,7 +46,7 @@ def main(data):
             lambda m: [stimuli.followed_patch(m, p, q[200:, 300:]) for p, q in pairs],
         ),
         "Frame rates": (max, lambda m: [rate_ratio(m, clip) for clip in clips]),
-        "Odd direction, gray": (min, lambda m: [stimuli.odd_direction(m, gray)]),
+        "Odd direction, gray": (min, lambda m: [stimuli.odd_direction(m, stimuli.GRAY)]),
         "Odd direction, texture": (min, lambda m: [stimuli.odd_direction(m, c) for c in clouds]),
         "Odd direction, photographs": (
             min,
@@ -56,7 +54,7 @@ def main(data):
         ),
         "Blinking, gray": (
             max,
-            lambda m: [stimuli.blinking(m, gray, hertz=h) for h in (1, 3, 7.5)],
+            lambda m: [stimuli.blinking(m, stimuli.GRAY, hertz=h) for h in (1, 3, 7.5)],
         ),
         "Blinking, photographs": (max, lambda m: [stimuli.blinking(m, p) for p in photos]),
         "Frames after a cut": (

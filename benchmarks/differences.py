@@ -22,7 +22,6 @@ from surprisecli.models.video.surprise import SurpriseModel
 from surprisecli.parallel.cores import usable_cores
 from surprisecli.parallel.workers import Workers
 from tests.models.video import stimuli
-from tests.models.video.test_equations import scene
 
 SETS = "hevc", "faces", "ascmn"
 UNDONE = {
@@ -78,7 +77,7 @@ def behavior(name):
     def maps_of(frames, rate):
         return run([name], zip(frames, np.arange(len(frames)) / rate, strict=True))[0]
 
-    ground, other = ((scene(640, 480, n) / 2 + 50).clip(0, 255).astype(np.uint8) for n in (0, 1))
+    ground, other = stimuli.texture(0), stimuli.texture(1)
     return (
         f"{1000 * stimuli.lag(maps_of, ground)[1]:.0f}",
         f"{stimuli.followed_patch(maps_of, ground, other):.1f}",

@@ -9,7 +9,7 @@ from surprisecli.models.pictures import fit_frame
 from surprisecli.models.video.change import ChangeRecipe
 from surprisecli.models.video.channels import STATIC_CHANNELS
 from surprisecli.models.video.front_end import FrontEnd, Observation
-from surprisecli.models.video.settings import CELL, VideoSettings
+from surprisecli.models.video.settings import VideoSettings, grid_of
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Model(abc.ABC):
         self.display_size, self.settings = display_size, settings
         self.size = settings.working_size(*display_size)
         """The working (width, height)."""
-        self.grid = self.size[1] // CELL, self.size[0] // CELL
+        self.grid = grid_of(self.size)
         """The (rows, columns) of its maps."""
 
     @abc.abstractmethod

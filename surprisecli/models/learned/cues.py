@@ -28,7 +28,7 @@ from surprisecli.models.learned.motion import MotionMeter
 from surprisecli.models.pictures import fit_frame
 from surprisecli.models.video.features import StaticFeatures
 from surprisecli.models.video.front_end import FrontEnd
-from surprisecli.models.video.settings import CELL, VideoSettings
+from surprisecli.models.video.settings import VideoSettings, grid_of
 from surprisecli.models.video.surprise import SurpriseModel
 
 f32 = np.float32
@@ -100,7 +100,7 @@ def _hide_looks(cues: Floats32) -> None:
 def still_cues(image: Picture) -> Floats32:
     """(PLANES, rows, columns) for a picture of any size, RGB or grey."""
     size = VideoSettings().working_size(image.shape[1], image.shape[0])
-    grid = size[1] // CELL, size[0] // CELL
+    grid = grid_of(size)
     picture = np.require(fit_frame(image, size), requirements=["C", "W", "E"])
     view, cues = view_of(picture), _blank(grid)
     features = pooled(StaticFeatures(size).update(_toned(picture)))
@@ -124,13 +124,11 @@ class ClipCues:
 
     def __init__(self, display_size: tuple[int, int]) -> None:
         self._surprise = SurpriseModel(display_size, VideoSettings())
-        self.size, grid = self._surprise.size, self._surprise.grid
-        self._grid, self._aspect = grid, display_size[0] / display_size[1]
-        self._front_end, self._meter = (
-            FrontEnd(self.size, [self._surprise.change]),
-            MotionMeter(grid),
-        )
-        self._appearance, self._blank = Appearance(grid), _blank(grid)
+        self.size, self.grid = self._surprise.size, self._surprise.grid
+        self._aspect = display_size[0] / display_size[1]
+        self._front_end = FrontEnd(self.size, [self._surprise.change])
+        self._meter = MotionMeter(self.grid)
+        self._appearance, self._blank = Appearance(self.grid), _blank(self.grid)
         self._time = self._searched = -math.inf
         self._before: Picture
 
@@ -160,18 +158,18 @@ class ClipCues:
         self._before, self._time = luma, time
         cues[GROUPS["appearance"]] = self._appearance(view, features)
         if (turn := _step(time) // _SEARCH_STEPS) > self._searched:
-            self._search(picture, view, cues[SKIN].reshape(self._grid), turn)
+            self._search(picture, view, cues[SKIN].reshape(self.grid), turn)
         cues[GROUPS["faces"]] = _face_cues(*(average.planes for average in self._faces))
         cues[GROUPS["figures"]] = self._figures.planes
         _hide_looks(cues)
         cues[SHOT_IS_NEW] = math.exp((self._shot_began - time) / _SHOT_SECONDS)
-        return cues.reshape(PLANES, *self._grid), flow.reshape(2, *self._grid)
+        return cues.reshape(PLANES, *self.grid), flow.reshape(2, *self.grid)
 
     def _start_shot(self, time: float) -> None:
         self._shot_began, self._searched = time, -math.inf
         self._faces = [Average(seconds) for seconds in _FACE_SECONDS]
         self._figures = Average(_FACE_SECONDS[0])
-        self._activity = Activity(self._grid, self._appearance, time)
+        self._activity = Activity(self.grid, self._appearance, time)
 
     def _search(self, picture: Picture, view: View, skin: Floats32, turn: int) -> None:
         faces = face_evidence(
@@ -179,7 +177,7 @@ class ClipCues:
         )
         for average in self._faces:
             average.add(faces.reshape(FACE_PLANES, -1), self._time)
-        figures = figure_cues(picture, view, self._grid)
+        figures = figure_cues(picture, view, self.grid)
         self._figures.add(figures.reshape(FIGURE_PLANES, -1), self._time)
         self._searched = turn
 

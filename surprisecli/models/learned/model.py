@@ -74,7 +74,7 @@ class GazeModel(Model):
     def __init__(self, display_size: tuple[int, int], settings: VideoSettings) -> None:
         super().__init__(display_size, settings)
         self._cues = ClipCues(display_size)
-        grid = self._cues.size[1] // CELL, self._cues.size[0] // CELL
+        grid = self._cues.grid
         self._readout, self._follower = Readout(grid, shipped_weights("clip")), Follower(grid)
 
     def update(self, observation: Observation) -> Maps:

@@ -90,3 +90,8 @@ class VideoSettings:
 
 
 DEFAULTS = VideoSettings()
+
+
+def grid_of(size: tuple[int, int]) -> tuple[int, int]:
+    """The (rows, columns) of the maps at a working (width, height)."""
+    return size[1] // CELL, size[0] // CELL

@@ -7,8 +7,15 @@ at least 640x480 to move things on. The tests use a generated ground, and the be
 import cv2
 import numpy as np
 
-Y, X = np.indices((480, 640))
+from tests.models.video.test_equations import scene
+
+GRAY = np.full((480, 640, 3), 110, np.uint8)
 CELL_Y, CELL_X = 16 * np.indices((30, 40)) + 7.5
+
+
+def texture(seed):
+    """A generated ground of soft clouds."""
+    return (scene(640, 480, seed) / 2 + 50).clip(0, 255).astype(np.uint8)
 
 
 def with_disc(picture, x, y, radius, color):

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from surprisecli import InputError, VideoSettings, analyse_video
 from surprisecli.models.video.camera import STILL, camera_motion
 from tests.models.video import oracle, oracle_default, stimuli
+from tests.models.video.stimuli import GRAY
 from tests.models.video.test_behavior import maps_of
-from tests.models.video.test_equations import clip, scene
+from tests.models.video.test_equations import clip
 
-GRAY = np.full((480, 640, 3), 110, np.uint8)
-GROUND, OTHER = ((scene(640, 480, seed) / 2 + 50).clip(0, 255).astype(np.uint8) for seed in (0, 1))
+GROUND, OTHER = stimuli.texture(0), stimuli.texture(1)
 SMALL = {"size": (256, 192)}
 
 
